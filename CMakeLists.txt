@@ -1,0 +1,23 @@
+cmake_minimum_required(VERSION 3.25)
+project(Headrace VERSION 0.1.0 LANGUAGES C CXX)
+
+option(HEADRACE_TESTS "Build the tests" ON)
+set(HEADRACE_SANITIZE "" CACHE STRING "Value for -fsanitize=")
+
+include(cmake/toolchain.cmake)
+include(cmake/dependencies.cmake)
+include(cmake/library.cmake)
+
+# Each folder depends only on those before it.
+add_subdirectory(record)
+add_subdirectory(expr)
+add_subdirectory(formats)
+add_subdirectory(runtime)
+add_subdirectory(stages)
+add_subdirectory(scripting)
+add_subdirectory(cli)
+
+if(HEADRACE_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

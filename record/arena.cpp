@@ -1,0 +1,35 @@
+#include "record/arena.h"
+
+#include <algorithm>
+
+namespace headrace {
+namespace {
+
+constexpr std::size_t kFirstBlock = 1024;
+constexpr std::size_t kLargestBlock = std::size_t{256} << 10;
+constexpr std::size_t kKeptBytes = std::size_t{4} << 20;
+
+}  // namespace
+
+void Arena::next_block(std::size_t bytes) {
+  if (blocks_used_ == blocks_.size() || blocks_[blocks_used_].size < bytes) {
+    const std::size_t size = std::max(bytes, std::clamp(bytes_held_, kFirstBlock, kLargestBlock));
+    blocks_.insert(blocks_.begin() + static_cast<std::ptrdiff_t>(blocks_used_),
+                   {std::make_unique_for_overwrite<char[]>(size), size});
+    bytes_held_ += size;
+  }
+  const Block& block = blocks_[blocks_used_++];
+  next_ = block.data.get();
+  end_ = next_ + block.size;
+}
+
+void Arena::reset() {
+  while (bytes_held_ > kKeptBytes) {
+    bytes_held_ -= blocks_.back().size;
+    blocks_.pop_back();
+  }
+  blocks_used_ = 0;
+  next_ = end_ = nullptr;
+}
+
+}  // namespace headrace

@@ -1,0 +1,55 @@
+#include "record/batch.h"
+
+#include <algorithm>
+
+namespace headrace {
+
+const Attribute* with_attribute(const Attribute* list, std::string_view name,
+                                std::string_view value, Arena& arena) {
+  return new (arena.allocate<Attribute>()) Attribute{arena.copy(name), arena.copy(value), list};
+}
+
+std::vector<Attribute> distinct_attributes(const Attribute* list) {
+  std::vector<Attribute> result;
+  for (; list != nullptr; list = list->next) {
+    if (std::ranges::find(result, list->name, &Attribute::name) == result.end()) {
+      result.push_back({list->name, list->value});
+    }
+  }
+  std::ranges::reverse(result);
+  return result;
+}
+
+std::string_view Batch::piece(std::uint32_t source) const {
+  if (source >= spans.size()) return {};
+  return input.view().substr(spans[source].offset, spans[source].length);
+}
+
+std::uint64_t Batch::offset_of(std::uint32_t source) const {
+  return source_offset + (source < spans.size() ? spans[source].offset : 0);
+}
+
+std::optional<std::string_view> Batch::attribute(const Record& record, std::string_view name) {
+  for (const Attribute* entry = record.attributes; entry != nullptr; entry = entry->next) {
+    if (entry->name == name) return entry->value;
+  }
+  if (name == "offset" && record.source < spans.size()) {
+    return memory.arena.copy(std::to_string(offset_of(record.source)));
+  }
+  return std::nullopt;
+}
+
+void Batch::reset() {
+  input.clear();
+  memory.reset();
+  source_name.clear();
+  source_offset = 0;
+  source_line = 1;
+  attributes = nullptr;
+  spans.clear();
+  records.clear();
+  unreadable.clear();
+  empty_rows = 0;
+}
+
+}  // namespace headrace

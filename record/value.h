@@ -1,0 +1,199 @@
+#pragma once
+
+#include <cstdint>
+#include <initializer_list>
+#include <span>
+#include <string_view>
+#include <utility>
+
+#include "record/arena.h"
+#include "record/shape.h"
+
+namespace headrace {
+
+// Where the values of one batch live.
+struct Memory {
+  Arena arena;
+  ShapeTable shapes;
+
+  void reset() {
+    arena.reset();
+    shapes.trim();
+  }
+};
+
+enum class Type : std::uint8_t {
+  Null,
+  Boolean,
+  Integer,
+  Double,
+  Decimal,
+  Datetime,
+  Text,
+  Bytes,
+  List,
+  Map,
+};
+
+std::string_view type_name(Type type);
+
+// Lists and maps nest no deeper than this, so code may recurse over them.
+constexpr int kMaxDepth = 128;
+
+// A 16-byte handle that owns nothing: text and containers point into a batch's input or `Memory`.
+// Copying a container's handle aliases it; use `share` or `copy_into` for a second holder.
+class Value {
+ public:
+  // What is known about a text. Readers set the first two on views into their padded input.
+  struct Marks {
+    char free_of_delimiter = 0;  // Holds no quote, no line end, and not this delimiter.
+    bool json_plain = false;     // Needs no escaping in JSON.
+    bool masked = false;         // A masker made it, so it may be shown.
+  };
+
+  constexpr Value() = default;
+
+  static Value boolean(bool value) { return {Type::Boolean, value ? 1 : 0}; }
+  static Value integer(std::int64_t value) { return {Type::Integer, value}; }
+  static Value datetime(std::int64_t utc_microseconds) { return {Type::Datetime, utc_microseconds}; }
+  static Value real(double value) {
+    Value result(Type::Double, 0);
+    result.real_ = value;
+    return result;
+  }
+  // A double that keeps the digits it was read with. `digits` is a JSON number, here and below.
+  static Value real(std::string_view digits) { return {Type::Double, digits, kSpelled}; }
+  static Value decimal(std::string_view digits) { return {Type::Decimal, digits, kSpelled}; }
+  static Value bytes(std::string_view data) { return {Type::Bytes, data, 0}; }
+  static Value text(std::string_view utf8) { return {Type::Text, utf8, 0}; }
+  static Value text(std::string_view utf8, Marks marks) {
+    return {Type::Text, utf8,
+            std::uint32_t{static_cast<unsigned char>(marks.free_of_delimiter)} << kDelimiterShift |
+                (marks.json_plain ? kJsonPlain : 0) | (marks.masked ? kMasked : 0)};
+  }
+  static Value list(std::span<const Value> items, Memory& memory);
+  // The caller fills `own_items` before anyone reads them. `spare` is room for added fields.
+  static Value map(const Shape* shape, Memory& memory, std::uint32_t spare = 0) {
+    const std::uint32_t capacity = shape->size() + spare;
+    auto* slots = memory.arena.allocate<Value>(capacity + 1);
+    new (slots) MapHeader{shape, capacity};
+    return {Type::Map, slots + 1, shape->size()};
+  }
+  // Where a name repeats, its last value wins.
+  static Value map(std::span<const std::string_view> names, std::span<const Value> values,
+                   Memory& memory);
+  static Value map(std::initializer_list<std::pair<std::string_view, Value>> fields,
+                   Memory& memory);
+
+  Type type() const { return static_cast<Type>(tag_ & 0xFF); }
+  bool is_null() const { return type() == Type::Null; }
+  bool is_text() const { return type() == Type::Text; }
+  bool is_list() const { return type() == Type::List; }
+  bool is_map() const { return type() == Type::Map; }
+  bool is_container() const { return type() >= Type::List; }
+
+  bool as_boolean() const { return integer_ != 0; }
+  std::int64_t as_integer() const { return integer_; }
+  std::int64_t as_microseconds() const { return integer_; }
+  // Of a double or a decimal.
+  double as_double() const { return has_digits() ? parse_digits() : real_; }
+  // Of text, bytes, or a number that `has_digits`.
+  std::string_view as_text() const { return {chars_, size_}; }
+
+  bool has_digits() const { return (tag_ & kSpelled) != 0; }
+  bool is_json_plain() const { return (tag_ & kJsonPlain) != 0; }
+  bool is_masked() const { return (tag_ & kMasked) != 0; }
+  bool is_free_of(char delimiter) const {
+    return tag_ >> kDelimiterShift == static_cast<unsigned char>(delimiter);
+  }
+
+  // Of a list or a map.
+  std::span<const Value> items() const { return {items_, size_}; }
+  const Shape* shape() const { return header()->shape; }
+  template <typename Name>
+  const Value* field(const Name& name) const {
+    const int slot = is_map() ? shape()->find(name) : Shape::kAbsent;
+    return slot == Shape::kAbsent ? nullptr : items_ + slot;
+  }
+
+  // A second handle. From now on, whichever of the two is changed copies what it changes.
+  Value share() {
+    if (is_container()) tag_ |= kShared;
+    return *this;
+  }
+  std::span<Value> own_items(Memory& memory) {
+    if ((tag_ & kShared) != 0) reallocate(memory, kSpareFields);
+    return {items_, size_};
+  }
+  // `name` must be new to this map.
+  void add_field(std::string_view name, Value value, Memory& memory) {
+    if ((tag_ & kShared) != 0 || size_ == header()->capacity) {
+      reallocate(memory, kSpareFields + ((tag_ & kShared) != 0 ? 0 : size_ / 2));
+    }
+    header()->shape = memory.shapes.with(shape(), name);
+    items_[size_++] = value;
+  }
+  template <typename Name>
+  void set_field(const Name& name, Value value, Memory& memory) {
+    const int slot = shape()->find(name);
+    if (slot != Shape::kAbsent) {
+      own_items(memory)[slot] = value;
+    } else if constexpr (std::is_same_v<Name, FieldName>) {
+      add_field(name.text(), value, memory);
+    } else {
+      add_field(name, value, memory);
+    }
+  }
+  void remove_field(std::uint32_t slot, Memory& memory);
+  void append_item(Value value, Memory& memory);
+
+  // A deep copy that depends on nothing but `memory`.
+  Value copy_into(Memory& memory) const;
+  // 0 for a scalar.
+  int depth() const;
+
+  // Same type and content. Maps are equal when their fields are, in order.
+  friend bool operator==(const Value& a, const Value& b);
+
+  static constexpr std::uint32_t kSpareFields = 2;
+
+ private:
+  // Sits in the slot before a map's first value.
+  struct MapHeader {
+    const Shape* shape;
+    std::uint32_t capacity;
+  };
+
+  static constexpr std::uint32_t kShared = 1 << 8;
+  static constexpr std::uint32_t kSpelled = 1 << 9;
+  static constexpr std::uint32_t kJsonPlain = 1 << 10;
+  static constexpr std::uint32_t kMasked = 1 << 11;
+  static constexpr int kDelimiterShift = 24;
+
+  Value(Type type, std::int64_t value) : integer_(value), tag_(static_cast<std::uint32_t>(type)) {}
+  Value(Type type, std::string_view text, std::uint32_t flags)
+      : chars_(text.data()),
+        size_(static_cast<std::uint32_t>(text.size())),
+        tag_(static_cast<std::uint32_t>(type) | flags) {}
+  Value(Type type, Value* items, std::size_t size)
+      : items_(items),
+        size_(static_cast<std::uint32_t>(size)),
+        tag_(static_cast<std::uint32_t>(type)) {}
+
+  MapHeader* header() const { return reinterpret_cast<MapHeader*>(items_ - 1); }
+  void reallocate(Memory& memory, std::uint32_t spare);
+  double parse_digits() const;
+
+  union {
+    std::int64_t integer_ = 0;
+    double real_;
+    const char* chars_;
+    Value* items_;
+  };
+  std::uint32_t size_ = 0;
+  std::uint32_t tag_ = 0;
+};
+
+static_assert(sizeof(Value) == 16);
+
+}  // namespace headrace

@@ -6,7 +6,8 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 # GCC 12 reports false overlaps inside std::string, hence -Wno-restrict.
 add_compile_options(-Wall -Wextra -Werror -Wno-missing-field-initializers
                     $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
-add_link_options(-Wl,--as-needed)
+add_compile_options(-pthread)
+add_link_options(-pthread -Wl,--as-needed)
 
 if(HEADRACE_SANITIZE)
   add_compile_options(-fsanitize=${HEADRACE_SANITIZE} -fno-sanitize-recover=all
@@ -17,8 +18,7 @@ endif()
 find_program(CCACHE ccache)
 if(CCACHE)
   set(CMAKE_CXX_COMPILER_LAUNCHER
-      ${CCACHE} base_dir=${PROJECT_SOURCE_DIR} hash_dir=false
-      sloppiness=pch_defines,time_macros,include_file_mtime,include_file_ctime)
+      env CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_mtime,include_file_ctime ${CCACHE})
   add_compile_options($<$<CXX_COMPILER_ID:GNU>:-fpch-preprocess>)
 endif()
 

@@ -91,9 +91,9 @@ FieldPath FieldPath::parse(std::string_view text) {
   for (std::size_t at = 0; at < text.size();) {
     const char opener = text[at++];
     if (opener != '/' && opener != '[') {
-      throw SyntaxError(fmt::format("'{}' is not a field path", text), at - 1, 1,
-                        at == 1 ? fmt::format("A path starts with '/': /{}", text)
-                                : "Expected '/' or '[' here.");
+      throw SyntaxError(
+          fmt::format("'{}' is not a field path", text), at - 1, 1,
+          at == 1 ? fmt::format("A path starts with '/': /{}", text) : "Expected '/' or '[' here.");
     }
     path.steps_.push_back(opener == '/' ? parse_name(text, at) : parse_index(text, at));
     if (path.steps_.size() > kMaxDepth) {
@@ -112,7 +112,8 @@ FieldPath FieldPath::child(std::size_t index) const {
 }
 
 bool FieldPath::has_wildcards() const {
-  return std::ranges::any_of(steps_, [](const Step& step) { return step.kind >= Step::NamePattern; });
+  return std::ranges::any_of(steps_,
+                             [](const Step& step) { return step.kind >= Step::NamePattern; });
 }
 
 template <typename Visit>

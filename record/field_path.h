@@ -37,6 +37,7 @@ class FieldPath {
 
   const std::string& text() const { return text_; }
   bool is_root() const { return steps_.empty(); }
+  int depth() const { return static_cast<int>(steps_.size()); }
   bool has_wildcards() const;
 
   // Null where the path leads nowhere. A wildcard gives its first match.

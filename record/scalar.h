@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <optional>
 #include <string_view>
@@ -23,6 +24,11 @@ std::string_view spell(const Value& value, Arena& arena);
 // Writes at most `kMaxSpelling` bytes for a boolean, an integer, a datetime or a computed double.
 constexpr std::size_t kMaxSpelling = 48;
 char* spell_fixed_size(const Value& value, char* out);
+
+// False for a computed double that is infinite or undefined.
+inline bool is_finite(const Value& value) {
+  return value.type() != Type::Double || value.has_digits() || std::isfinite(value.as_double());
+}
 
 std::int64_t now_microseconds();
 

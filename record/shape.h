@@ -41,7 +41,7 @@ class Shape {
   bool from_header() const { return from_header_; }
   // No name needs escaping in JSON, and each may be read `kNamePadding` bytes past its end.
   bool plain_names() const { return plain_names_; }
-  static constexpr std::size_t kNamePadding = 16;
+  static constexpr std::size_t kNamePadding = 32;
 
   int find(std::string_view name) const;
   int find(const FieldName& name) const {

@@ -55,7 +55,9 @@ class Value {
 
   static Value boolean(bool value) { return {Type::Boolean, value ? 1 : 0}; }
   static Value integer(std::int64_t value) { return {Type::Integer, value}; }
-  static Value datetime(std::int64_t utc_microseconds) { return {Type::Datetime, utc_microseconds}; }
+  static Value datetime(std::int64_t utc_microseconds) {
+    return {Type::Datetime, utc_microseconds};
+  }
   static Value real(double value) {
     Value result(Type::Double, 0);
     result.real_ = value;

@@ -1,0 +1,212 @@
+#include "formats/csv/csv_layout.h"
+
+#include <absl/container/flat_hash_map.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+#include "formats/byte_scan.h"
+#include "formats/csv/csv_rows.h"
+#include "record/text.h"
+
+namespace headrace {
+namespace {
+
+constexpr std::string_view kDelimiters = ",;\t|";
+constexpr std::size_t kSampleRows = 30;
+constexpr std::size_t kMostTitleRows = 8;
+
+bool is_blank(std::string_view cell) { return cell.find_first_not_of(" \t") == std::string::npos; }
+
+struct Row {
+  std::vector<std::string> cells;  // None if its quoting is broken.
+  std::string_view text;
+
+  std::size_t filled() const { return cells.size() - std::ranges::count_if(cells, is_blank); }
+  bool has_number() const {
+    return std::ranges::any_of(cells, [](std::string_view cell) {
+      const std::size_t first = cell.find_first_not_of(" +-");
+      return first != std::string::npos && cell[first] >= '0' && cell[first] <= '9';
+    });
+  }
+};
+
+// The first rows that hold anything.
+std::vector<Row> sample_rows(std::string_view head, char delimiter, Ending ending) {
+  std::vector<Row> rows;
+  CsvIndex index;
+  if (ending != Ending::Final) {
+    const CsvScan scan = scan_csv(head, delimiter, nullptr);
+    const bool broken = scan.stop == CsvScan::TextAfterQuote;
+    head = head.substr(0, broken ? head.find_last_of(kLineEnds) + 1 : scan.rows_end);
+  }
+  each_csv_row(
+      head, delimiter, index,
+      [&](const CsvRow& found) {
+        if (rows.size() >= kSampleRows) return;
+        if (found.ends.size() > kMaxCsvColumns && rows.empty()) {
+          throw FormatError(fmt::format("the header has more than {} columns", kMaxCsvColumns));
+        }
+        Row row{.text = found.text()};
+        for (std::size_t column = 0; column < std::min(found.ends.size(), kMaxCsvColumns);
+             ++column) {
+          std::string& cell = row.cells.emplace_back(found.raw_field(column));
+          cell.resize(unquote(found.raw_field(column), cell.data()) - cell.data());
+        }
+        if (row.filled() > 0) rows.push_back(std::move(row));
+      },
+      [&](std::string_view text) {
+        if (rows.size() < kSampleRows) rows.push_back({.text = text});
+      });
+  return rows;
+}
+
+bool is_title(const Row& row, std::size_t table_width) {
+  return row.cells.size() * 2 <= table_width || (row.filled() == 1 && !is_blank(row.cells[0]));
+}
+
+// How many rows stand above the header. They are taken for a title only on good evidence, since
+// otherwise the first record would pass for the header.
+std::size_t count_title_rows(const std::vector<Row>& rows) {
+  std::map<std::size_t, std::size_t> widths;
+  for (const Row& row : rows) widths[row.cells.size()] += row.filled() > 1 ? 1 : 0;
+  std::pair<std::size_t, std::size_t> commonest;
+  for (const auto& [width, count] : widths) commonest = std::max(commonest, {count, width});
+  const auto [count, width] = commonest;
+
+  std::size_t titles = 0;
+  while (titles < rows.size() && is_title(rows[titles], width)) ++titles;
+  if (count < 2 || titles == 0 || titles > kMostTitleRows || titles + 1 >= rows.size()) return 0;
+  const Row& header = rows[titles];
+  if (header.cells.size() != width || header.filled() < 2 || header.has_number()) return 0;
+
+  const std::string_view title = rows[titles - 1].text;
+  const std::string_view gap(title.end(), header.text.begin());
+  const bool set_apart = gap.size() > 1 && gap != "\r\n";
+  const bool reads_as_title = title.find(' ') != std::string_view::npos;
+  return set_apart || reads_as_title || width > 2 || rows[titles + 1].has_number() ? titles : 0;
+}
+
+// The head, as one delimiter would have it.
+struct Reading {
+  char delimiter = ',';
+  std::vector<Row> rows;
+  std::size_t header = 0;
+
+  std::size_t width() const { return rows.empty() ? 0 : rows[header].cells.size(); }
+  std::pair<std::ptrdiff_t, std::size_t> score() const {
+    if (width() < 2) return {0, 0};
+    const auto fits = [&](const Row& row) { return row.cells.size() == width(); };
+    return {std::ranges::count_if(rows, fits), width()};
+  }
+};
+
+Reading best_reading(std::string_view head, Ending ending, std::string_view delimiters,
+                     bool find_title) {
+  std::optional<Reading> best;
+  char rival = 0;
+  for (const char delimiter : delimiters) {
+    if (best && head.find(delimiter) == std::string_view::npos) continue;
+    Reading reading{delimiter, sample_rows(head, delimiter, ending)};
+    if (find_title) reading.header = count_title_rows(reading.rows);
+    if (!best || reading.score() > best->score()) {
+      best = std::move(reading);
+      rival = 0;
+    } else if (reading.width() > 1 && reading.score() == best->score()) {
+      rival = delimiter;
+    }
+  }
+  if (rival != 0 && (best->rows.size() > 1 || ending != Ending::More)) {
+    throw FormatError(fmt::format("both {:?} and {:?} could separate the columns; set `delimiter`",
+                                  best->delimiter, rival));
+  }
+  if (rival != 0) best->rows.clear();
+  return std::move(*best);
+}
+
+// Whether rows that have yet to arrive could show the first one to be a title.
+bool may_be_title(const Reading& reading) {
+  if (reading.header > 0 || reading.rows[0].filled() > 1) return false;
+  const auto splits = [](const Row& row) {
+    return row.text.find_first_of(kDelimiters) != std::string_view::npos;
+  };
+  return reading.rows.size() == 1 || (reading.rows.size() == 2 && splits(reading.rows[1]));
+}
+
+Columns distinct_names(Columns names) {
+  absl::flat_hash_map<std::string, int> uses;
+  for (std::size_t column = 0; column < names.size(); ++column) {
+    if (is_blank(names[column])) names[column] = fmt::format("column_{}", column + 1);
+    uses.emplace(names[column], 0);
+  }
+  for (std::string& name : names) {
+    const std::string base = name;
+    if (++uses[base] == 1) continue;
+    name = fmt::format("{}{}{}", base, kRepeatMark, uses[base]);
+    while (!uses.emplace(name, 1).second) {
+      name = fmt::format("{}{}{}", base, kRepeatMark, ++uses[base]);
+    }
+  }
+  return names;
+}
+
+// The length of the first line with its end; `npos` if it has no end yet.
+std::size_t line_length(std::string_view text, Ending ending) {
+  const std::size_t end = text.find_first_of(kLineEnds);
+  if (end == std::string_view::npos) return ending == Ending::Final ? text.size() : end;
+  return end + (text.substr(end).starts_with("\r\n") ? 2 : 1);
+}
+
+}  // namespace
+
+std::optional<CsvLayout> find_csv_layout(std::string_view head, Ending ending,
+                                         const CsvReadOptions& options) {
+  CsvLayout layout;
+  std::string delimiters(kDelimiters);
+  std::string_view rest = head;
+  // Excel's way to name the delimiter.
+  if (const std::size_t length = line_length(rest, ending);
+      rest.starts_with("sep=") && rest.find_first_of(kLineEnds) == 5 && rest[4] != '"') {
+    delimiters = rest[4];
+    rest.remove_prefix(length);
+  }
+  if (options.delimiter) delimiters = *options.delimiter;
+  for (std::size_t left = options.skip_lines.value_or(0); left > 0 && !rest.empty(); --left) {
+    const std::size_t length = line_length(rest, ending);
+    if (length == std::string_view::npos) return std::nullopt;
+    rest.remove_prefix(length);
+  }
+
+  const bool has_header = options.columns.empty();
+  const bool find_title = has_header && !options.skip_lines;
+  const Reading reading = best_reading(rest, ending, delimiters, find_title);
+  if (ending != Ending::Final && reading.rows.empty()) return std::nullopt;
+  if (ending == Ending::More && find_title && may_be_title(reading)) return std::nullopt;
+
+  layout.delimiter = reading.delimiter;
+  layout.columns = options.columns;
+  if (has_header && reading.rows.empty()) {
+    rest = {};
+  } else if (has_header) {
+    const Row& header = reading.rows[reading.header];
+    if (header.cells.empty()) throw FormatError("the header has a quote that is not closed");
+    if (!is_valid_utf8(header.text) || header.text.find('\0') != std::string_view::npos) {
+      throw FormatError("the header is not UTF-8 text; save the input as UTF-8");
+    }
+    layout.columns = header.cells;
+    rest = {header.text.end(), rest.end()};
+    rest.remove_prefix(line_length(rest, Ending::Final));
+  }
+  if (reading.header > 0) {
+    layout.note = fmt::format(
+        "{} line(s) above the header were taken for a title; "
+        "`skip_lines` overrides that",
+        reading.header);
+  }
+  layout.columns = distinct_names(std::move(layout.columns));
+  layout.header_bytes = head.size() - rest.size();
+  return layout;
+}
+
+}  // namespace headrace

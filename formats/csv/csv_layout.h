@@ -1,0 +1,23 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "formats/csv/csv.h"
+
+namespace headrace {
+
+// What the head of a CSV source says about the rest.
+struct CsvLayout {
+  char delimiter = ',';
+  Columns columns;  // Distinct, and none empty.
+  std::size_t header_bytes = 0;
+  std::string note;
+};
+
+// Nothing when more of the head is needed. Throws `FormatError`.
+std::optional<CsvLayout> find_csv_layout(std::string_view head, Ending ending,
+                                         const CsvReadOptions& options);
+
+}  // namespace headrace

@@ -1,0 +1,134 @@
+#include <algorithm>
+
+#include "formats/csv/csv.h"
+#include "formats/json/json_text.h"
+#include "record/scalar.h"
+
+namespace headrace {
+namespace {
+
+bool looks_like_formula(std::string_view text) {
+  const std::size_t first = text.find_first_not_of(' ');
+  return first != std::string_view::npos &&
+         std::string_view("=+-@\t\r\n").find(text[first]) != std::string_view::npos &&
+         !parse_double(text);
+}
+
+class CsvWriter final : public Writer {
+ public:
+  explicit CsvWriter(CsvWriteOptions options) : options_(options) {}
+
+  std::string_view extension() const override { return options_.delimiter == '\t' ? "tsv" : "csv"; }
+  bool has_columns() const override { return true; }
+
+  void write_header(const Columns& columns, Buffer& out) const override {
+    if (options_.spreadsheet) out.append("\xEF\xBB\xBF");
+    if (!options_.header) return;
+    const std::size_t start = out.size();
+    for (const std::string& name : columns) write_text(name, out);
+    end_row(start, out);
+  }
+
+  std::string_view write(const Value& root, const Placement& placement,
+                         Buffer& out) const override {
+    const std::size_t start = out.size();
+    const std::span<const Value> values = root.items();
+    bool finite = true;
+    if (placement.in_order) {
+      for (const Value* value = values.data(); value != values.data() + values.size();) {
+        if (value->is_free_of(options_.delimiter) && !options_.spreadsheet) {
+          value = write_run(value, values.data() + values.size(), out);
+        } else {
+          finite &= write_value(*value++, out);
+        }
+      }
+    } else {
+      for (const int slot : placement.slots) {
+        finite &= write_value(slot == Shape::kAbsent ? Value() : values[slot], out);
+      }
+    }
+    if (!finite) {
+      out.truncate(start);
+      return kNotFinite;
+    }
+    end_row(start, out);
+    return {};
+  }
+
+ private:
+  // Each of these writes a field and the delimiter after it.
+
+  // Values that still lie side by side in the input leave in one copy. Returns the next value.
+  const Value* write_run(const Value* value, const Value* last, Buffer& out) const {
+    const char delimiter = options_.delimiter;
+    const char* const begin = value->as_text().data();
+    const char* end = value->as_text().end();
+    for (++value; value != last && value->as_text().data() == end + 1 &&
+                  value->is_free_of(delimiter) && *end == delimiter;
+         ++value) {
+      end = value->as_text().end();
+    }
+    const std::string_view run(begin, end);
+    char* next = copy_padded(run, out.reserve(run.size() + 1));
+    *next++ = delimiter;
+    out.advance_to(next);
+    return value;
+  }
+
+  bool write_value(const Value& value, Buffer& out) const {
+    if (value.is_text() || value.has_digits()) {
+      write_text(value.as_text(), out);
+    } else if (value.is_container()) {
+      thread_local Buffer json;
+      json.clear();
+      if (!append_json(value, json)) return false;
+      write_text(json.view(), out);
+    } else if (value.type() == Type::Bytes) {
+      Arena arena;
+      write_text(spell(value, arena), out);
+    } else {
+      if (!is_finite(value)) return false;
+      char spelling[kMaxSpelling];
+      write_text({spelling, spell_fixed_size(value, spelling)}, out);
+    }
+    return true;
+  }
+
+  void write_text(std::string_view text, Buffer& out) const {
+    char* const start = out.reserve(2 * text.size() + 4);
+    const char delimiter = options_.delimiter;
+    const bool defuse = options_.spreadsheet && looks_like_formula(text);
+    bool quote = defuse;
+    char* next = start;
+    for (const char c : text) {
+      quote |= (c == delimiter) | (c == '"') | (c == '\n') | (c == '\r');
+      *next++ = c;
+    }
+    if (quote) {
+      next = start;
+      *next++ = '"';
+      if (defuse) *next++ = '\'';
+      for (const char c : text) next = std::fill_n(next, c == '"' ? 2 : 1, c);
+      *next++ = '"';
+    }
+    *next++ = delimiter;
+    out.advance_to(next);
+  }
+
+  void end_row(std::size_t start, Buffer& out) const {
+    out.truncate(out.size() - 1);
+    if (out.size() == start) out.append("\"\"");  // A blank line would be no row.
+    if (options_.spreadsheet) out.append('\r');
+    out.append('\n');
+  }
+
+  CsvWriteOptions options_;
+};
+
+}  // namespace
+
+std::shared_ptr<const Writer> make_csv_writer(CsvWriteOptions options) {
+  return std::make_shared<CsvWriter>(options);
+}
+
+}  // namespace headrace

@@ -1,0 +1,39 @@
+#include "formats/reader.h"
+
+#include <fmt/format.h>
+
+#include <array>
+
+#include "formats/byte_scan.h"
+
+namespace headrace {
+
+std::size_t Reader::check_encoding(std::string_view head) {
+  using namespace std::string_view_literals;
+  constexpr std::array<std::pair<std::string_view, std::string_view>, 6> kSignatures{{
+      {"\xFF\xFE", "UTF-16 or UTF-32 text"},
+      {"\xFE\xFF", "UTF-16 text"},
+      {"\0\0\xFE\xFF"sv, "UTF-32 text"},
+      {"\x1F\x8B", "compressed with gzip"},
+      {"\x28\xB5\x2F\xFD", "compressed with zstd"},
+      {"PK\x03\x04", "a ZIP archive or a spreadsheet workbook"},
+  }};
+  for (const auto& [signature, what] : kSignatures) {
+    if (head.starts_with(signature)) {
+      throw FormatError(fmt::format("the input is {}; save it as plain UTF-8 text", what));
+    }
+  }
+  return head.starts_with("\xEF\xBB\xBF") ? 3 : 0;
+}
+
+std::shared_ptr<const Decoder> Reader::read_all(std::string_view source, Batch& batch) const {
+  const Buffer padded(source);
+  auto decoder = open(padded.view(), Ending::Final);
+  batch.input.append(source.substr(decoder->header_bytes));
+  batch.source_offset = decoder->header_bytes;
+  batch.source_line = 1 + count_byte(source.substr(0, decoder->header_bytes), decoder->line_end);
+  decoder->decode(batch, 0);
+  return decoder;
+}
+
+}  // namespace headrace

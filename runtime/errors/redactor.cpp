@@ -1,0 +1,168 @@
+#include "runtime/errors/redactor.h"
+
+#include <absl/strings/ascii.h>
+
+#include <algorithm>
+
+#include "expr/secrets.h"
+#include "record/scalar.h"
+#include "record/text.h"
+#include "runtime/pipeline/pipeline.h"
+
+namespace headrace {
+namespace {
+
+constexpr std::size_t kShortestSubstring = 4;
+
+bool is_word_byte(std::string_view text, std::size_t at) {
+  return at < text.size() && absl::ascii_isalnum(text[at]);
+}
+
+// Whether one path is, or lies within, the other. A wildcard may stand for anything.
+bool overlap(const FieldPath& a, const FieldPath& b) {
+  if (a.is_root() || b.is_root()) return true;
+  const auto fixed_part = [](const FieldPath& path) {
+    std::string text = text::fold(path.text());
+    std::erase_if(text, [](char c) { return c == '\'' || c == '"'; });
+    std::ranges::replace(text, '[', '/');
+    return path.has_wildcards() ? text.substr(0, text.find_first_of("*?")) : text + '/';
+  };
+  const std::string first = fixed_part(a);
+  const std::string second = fixed_part(b);
+  return first.starts_with(second) || second.starts_with(first);
+}
+
+void add_leaves(const Value& value, HiddenValues& hidden) {
+  if (value.is_container()) {
+    for (const Value& item : value.items()) add_leaves(item, hidden);
+  } else if (value.is_text()) {
+    if (!value.is_masked()) hidden.add(value.as_text());
+  } else {
+    Arena arena;
+    hidden.add(spell(value, arena));
+  }
+}
+
+void hide_leaves(Value& value, Memory& memory) {
+  if (value.is_container()) {
+    for (Value& item : value.own_items(memory)) hide_leaves(item, memory);
+  } else if (!value.is_masked() && !spell(value, memory.arena).empty()) {
+    value = Value::text(kHidden, {.masked = true});
+  }
+}
+
+void hide_by_value(Value& value, const HiddenValues& hidden, Memory& memory) {
+  if (!value.is_container()) {
+    if (value.is_masked()) return;
+    const std::string_view text = spell(value, memory.arena);
+    const std::string shown = hidden.hide_in(text);
+    if (shown != text) value = Value::text(memory.arena.copy(shown));
+    return;
+  }
+  for (Value& item : value.own_items(memory)) hide_by_value(item, hidden, memory);
+}
+
+// Decodes `text` again, since stages change records in place.
+template <typename Visit>
+void each_original(const Chunk& chunk, std::string_view text, bool whole, Visit visit) {
+  if (!chunk.decoder) return;
+  thread_local Batch batch;
+  batch.reset();
+  batch.input.append(text);
+  chunk.decoder->decode(batch, whole ? chunk.decoder_state : chunk.decoder->state_of_a_piece());
+  for (const Record& record : batch.records) visit(record.root);
+}
+
+}  // namespace
+
+void HiddenValues::add(std::string_view value) {
+  // A script's message may well quote the value stripped.
+  value.remove_prefix(std::min(value.find_first_not_of(" \t\r\n"), value.size()));
+  value = value.substr(0, value.find_last_not_of(" \t\r\n") + 1);
+  if (value.empty()) return;
+  values_.emplace(value);
+  lengths_.insert(value.size());
+}
+
+std::string HiddenValues::hide_in(std::string_view text) const {
+  if (values_.empty()) return hide_secrets(std::string(text));
+  std::string shown;
+  std::size_t hidden_until = 0;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const bool was_hidden = at < hidden_until;
+    for (auto length = lengths_.lower_bound(text.size() - at); length != lengths_.end(); ++length) {
+      const bool within_word = is_word_byte(text, at - 1) || is_word_byte(text, at + *length);
+      if (*length < kShortestSubstring && within_word) continue;
+      if (!values_.contains(text.substr(at, *length))) continue;
+      hidden_until = std::max(hidden_until, at + *length);
+      break;
+    }
+    if (at >= hidden_until) {
+      shown += text[at];
+    } else if (!was_hidden) {
+      shown += kHidden;
+    }
+  }
+  return hide_secrets(std::move(shown));
+}
+
+Redactor::Redactor(const Pipeline& pipeline) {
+  for (const PipelineStage& stage : pipeline.stages) {
+    if (!stage.instance) continue;
+    const Traits& traits = stage.instance->traits;
+    paths_.insert(paths_.end(), traits.hides.begin(), traits.hides.end());
+  }
+  // Backwards, so that a chain of copies is followed to its start.
+  std::set<std::string> known;
+  for (auto stage = pipeline.stages.rbegin(); stage != pipeline.stages.rend(); ++stage) {
+    if (!stage->instance) continue;
+    const auto& derives = stage->instance->traits.derives;
+    for (auto entry = derives.rbegin(); entry != derives.rend(); ++entry) {
+      const auto is_target = [&](const FieldPath& path) { return overlap(path, entry->first); };
+      if (std::ranges::none_of(paths_, is_target)) continue;
+      for (const FieldPath& source : entry->second) {
+        if (known.insert(source.text()).second) paths_.push_back(source);
+      }
+    }
+  }
+}
+
+void Redactor::collect(const Value& root, HiddenValues& hidden) const {
+  for (const FieldPath& path : paths_) {
+    path.visit_alike(root, [&](const Value& value) {
+      hidden.traced = true;
+      add_leaves(value, hidden);
+    });
+  }
+}
+
+HiddenValues Redactor::hidden_values(const Record& record, const Chunk& chunk) const {
+  HiddenValues hidden;
+  if (!hides_anything()) return hidden;
+  collect(record.root, hidden);
+  each_original(chunk, chunk.batch.piece(record.source), false,
+                [&](const Value& root) { collect(root, hidden); });
+  return hidden;
+}
+
+void Redactor::collect_originals(const Chunk& chunk, HiddenValues& hidden) const {
+  each_original(chunk, chunk.batch.input.view(), true,
+                [&](const Value& root) { collect(root, hidden); });
+}
+
+Value Redactor::redact(const Value& root, const HiddenValues& hidden, Memory& memory) const {
+  Value shown = Value(root).share();
+  for (const FieldPath& path : paths_) {
+    path.change_alike(shown, memory, [&](Value& value) { hide_leaves(value, memory); });
+  }
+  hide_by_value(shown, hidden, memory);
+  return shown;
+}
+
+Value Redactor::redact_or_withhold(const Value& root, const HiddenValues& hidden,
+                                   Memory& memory) const {
+  const bool is_row = root.is_map() && root.shape()->from_header();
+  return hides_anything() && is_row && !hidden.traced ? Value() : redact(root, hidden, memory);
+}
+
+}  // namespace headrace

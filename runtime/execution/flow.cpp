@@ -1,0 +1,197 @@
+#include "runtime/execution/flow.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <chrono>
+
+#include "runtime/errors/error_records.h"
+
+namespace headrace {
+namespace {
+
+class Stopwatch {
+ public:
+  explicit Stopwatch(StageCounts& counts) : counts_(counts) {}
+  Stopwatch(const Stopwatch&) = delete;
+  Stopwatch& operator=(const Stopwatch&) = delete;
+  ~Stopwatch() { counts_.nanoseconds += (Clock::now() - start_) / std::chrono::nanoseconds(1); }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+  StageCounts& counts_;
+  Clock::time_point start_ = Clock::now();
+};
+
+bool passes(const Record& record, const Guards& guards, Work& work) {
+  for (const FieldPath& path : guards.required_fields) {
+    if (path.find(record.root) != nullptr) continue;
+    work.reject(record, "REQUIRED_FIELD", fmt::format("the field {} is missing", path.text()));
+    return false;
+  }
+  Evaluation& evaluation = work.evaluation;
+  evaluation.start(record);
+  for (const Expression& precondition : guards.preconditions) {
+    if (precondition.evaluate_condition(evaluation) && !evaluation.failed()) continue;
+    work.reject(record, "PRECONDITION",
+                fmt::format("the precondition {} {}{}", precondition.source(),
+                            evaluation.failed() ? "failed: " : "is false", evaluation.error));
+    return false;
+  }
+  return true;
+}
+
+std::string_view text_field(const Value& map, std::string_view name) {
+  return map.field(name)->as_text();
+}
+
+}  // namespace
+
+Flow::Flow(const Pipeline& pipeline) : pipeline_(pipeline), redactor_(pipeline) {
+  for (const Rule& rule : pipeline.rules) watches_.emplace_back(rule);
+}
+
+void Flow::decode(Job& job) {
+  const Stopwatch stopwatch(job.stages[0].counts);
+  if (job.chunk.decoder) job.chunk.decoder->decode(job.chunk.batch, job.chunk.decoder_state);
+}
+
+void Flow::run_origin(Job& job) const {
+  Batch& batch = job.chunk.batch;
+  StageCounts& counts = job.stages[0].counts;
+  counts.out = batch.records.size();
+  counts.errors = batch.unreadable.size();
+  counts.dropped = batch.empty_rows;
+  counts.in = counts.out + counts.errors + counts.dropped;
+  for (Unreadable& piece : batch.unreadable) {
+    job.rejections.push_back(
+        {{Value(), batch.attributes, piece.source}, 0, piece.code, std::move(piece.message), true});
+  }
+  job.lanes[0].swap(batch.records);
+  finish_lanes(job, pipeline_.stages[0]);
+}
+
+void Flow::gather_input(Job& job, std::size_t index) const {
+  std::vector<Record>& input = job.stages[index].input;
+  const std::vector<std::size_t>& ports = pipeline_.stages[index].inputs;
+  if (ports.size() == 1 && pipeline_.ports[ports[0]].readers == 1 && !job.keep_lanes) {
+    input.swap(job.lanes[ports[0]]);
+    return;
+  }
+  // Merging restores source order; copies of one record keep the order of `inputs`.
+  thread_local std::vector<Record> merged;
+  for (const std::size_t port : ports) {
+    std::vector<Record>& lane = job.lanes[port];
+    if (ports.size() > 1 && !std::ranges::is_sorted(lane, {}, &Record::source)) {
+      std::ranges::stable_sort(lane, {}, &Record::source);
+    }
+    merged.clear();
+    merged.reserve(input.size() + lane.size());
+    std::ranges::merge(input, lane, std::back_inserter(merged), {}, &Record::source,
+                       &Record::source);
+    input.swap(merged);
+  }
+}
+
+void Flow::run_stage(Job& job, std::size_t index) const {
+  if (index == 0) return run_origin(job);
+  const PipelineStage& stage = pipeline_.stages[index];
+  StageCounts& counts = job.stages[index].counts;
+  const Stopwatch stopwatch(counts);
+  gather_input(job, index);
+  if (!stage.sound) return;
+
+  const auto outputs = std::span(job.lanes).subspan(stage.first_port, stage.port_count);
+  Work work(job, index, outputs, redactor_);
+  const std::size_t first_rejection = job.rejections.size();
+  counts.in = work.records().size();
+  if (!stage.guards.required_fields.empty() || !stage.guards.preconditions.empty()) {
+    std::erase_if(work.records(),
+                  [&](const Record& record) { return !passes(record, stage.guards, work); });
+  }
+  if (stage.type->role == Role::Destination) {
+    stage.destination().prepare(work);
+  } else if (!work.records().empty()) {
+    stage.processor().process(work);
+  }
+
+  counts.dropped = work.dropped();
+  counts.errors = job.rejections.size() - first_rejection;
+  for (const std::vector<Record>& lane : outputs) counts.out += lane.size();
+  if (stage.type->role == Role::Destination)
+    counts.out = counts.in - counts.errors - counts.dropped;
+  if (counts.out + counts.errors + counts.dropped < counts.in) {
+    throw std::logic_error(fmt::format("the stage '{}' lost track of a record", stage.name));
+  }
+  if (stage.guards.on_error == OnError::Discard) {
+    counts.dropped += std::exchange(counts.errors, 0);
+    job.rejections.resize(first_rejection);
+  }
+  finish_lanes(job, stage);
+  if (stage.instance->traits.ordered && job.checkpoint) {
+    StateWriter state(job.changes, stage.owner);
+    stage.processor().save(state);
+  }
+}
+
+void Flow::finish_lanes(Job& job, const PipelineStage& stage) const {
+  for (std::size_t port = stage.first_port; port < stage.first_port + stage.port_count; ++port) {
+    std::vector<Record>& lane = job.lanes[port];
+    job.lane_counts[port] = lane.size();
+    if (pipeline_.ports[port].readers > 1 || job.keep_lanes) {
+      for (Record& record : lane) record.share();
+    }
+    for (std::size_t rule = 0; rule < watches_.size(); ++rule) {
+      if (watches_[rule].rule().port != port) continue;
+      watches_[rule].look_at(lane, job.chunk, redactor_, job.findings[rule]);
+    }
+  }
+}
+
+void Flow::collect_errors(Job& job) const {
+  const auto source_of = [](const Rejection& rejection) { return rejection.record.source; };
+  std::ranges::stable_sort(job.rejections, {}, source_of);
+  std::vector<Record>& errors = job.stages[pipeline_.error_stage()].input;
+  std::vector<Record>& originals = job.stages[pipeline_.spool_stage()].input;
+  ErrorRecords maker(job.chunk, redactor_);
+  for (const Rejection& rejection : job.rejections) {
+    const std::uint32_t source = source_of(rejection);
+    errors.push_back({maker.error_record(rejection, pipeline_.stages[rejection.stage].name),
+                      rejection.record.attributes, source});
+    if (!originals.empty() && originals.back().source == source) continue;
+    if (const Value original = maker.original(source); !original.is_null()) {
+      originals.push_back({original, nullptr, source});
+    }
+  }
+
+  const std::size_t rejected = job.rejections.size();
+  for (const std::size_t index : {pipeline_.error_stage(), pipeline_.spool_stage()}) {
+    if (!pipeline_.stages[index].sound || !pipeline_.stages[index].instance) continue;
+    Work work(job, index, {}, redactor_);
+    pipeline_.stages[index].destination().prepare(work);
+  }
+  if (job.rejections.size() > rejected) {
+    throw std::runtime_error("an error record cannot be written: " + job.rejections.back().message);
+  }
+}
+
+void Flow::deliver(Job& job) {
+  // Here and not in the stage, so that it is the first such record that stops the run.
+  for (std::size_t at = 0; at < job.rejections.size(); ++at) {
+    const PipelineStage& stage = pipeline_.stages[job.rejections[at].stage];
+    if (stage.guards.on_error != OnError::Stop) continue;
+    const Value& error = job.stages[pipeline_.error_stage()].input[at].root;
+    throw std::runtime_error(fmt::format("'{}' has `on_error: stop`, and rejected {}: {}",
+                                         stage.name, text_field(error, "source"),
+                                         text_field(error, "message")));
+  }
+  for (std::size_t index = 0; index < pipeline_.stages.size(); ++index) {
+    if (pipeline_.stages[index].type->role != Role::Destination) continue;
+    const Stopwatch stopwatch(job.stages[index].counts);
+    Work work(job, index, {}, redactor_);
+    pipeline_.stages[index].destination().write(work);
+  }
+  for (std::size_t rule = 0; rule < watches_.size(); ++rule) watches_[rule].add(job.findings[rule]);
+}
+
+}  // namespace headrace

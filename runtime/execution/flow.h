@@ -1,0 +1,39 @@
+#pragma once
+
+#include <deque>
+#include <stdexcept>
+
+#include "runtime/errors/redactor.h"
+#include "runtime/execution/job.h"
+#include "runtime/pipeline/pipeline.h"
+
+namespace headrace {
+
+// Takes jobs through a pipeline's stages. Runs and previews differ only in who calls it.
+class Flow {
+ public:
+  explicit Flow(const Pipeline& pipeline);
+
+  // Makes records of the chunk's bytes. This is the origin's work that any thread can do.
+  static void decode(Job& job);
+  // Runs one of the user's stages, after all that come before it.
+  void run_stage(Job& job, std::size_t index) const;
+  // After the last of them: prepares the error records and their originals.
+  void collect_errors(Job& job) const;
+  // In source order: hands the job to the destinations and the rules.
+  void deliver(Job& job);
+
+  const Redactor& redactor() const { return redactor_; }
+  const std::deque<RuleWatch>& watches() const { return watches_; }
+
+ private:
+  void run_origin(Job& job) const;
+  void gather_input(Job& job, std::size_t index) const;
+  void finish_lanes(Job& job, const PipelineStage& stage) const;
+
+  const Pipeline& pipeline_;
+  Redactor redactor_;
+  std::deque<RuleWatch> watches_;
+};
+
+}  // namespace headrace

@@ -1,0 +1,258 @@
+#include "runtime/execution/run.h"
+
+#include <fmt/format.h>
+#include <sched.h>
+
+#include <algorithm>
+
+#include "expr/secrets.h"
+#include "runtime/execution/checkpointer.h"
+#include "runtime/execution/flow.h"
+#include "runtime/execution/open_stages.h"
+#include "runtime/execution/scheduler.h"
+#include "runtime/log.h"
+
+namespace headrace {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+using namespace std::chrono_literals;
+
+constexpr std::size_t kByteBudget = std::size_t{8} << 20;
+constexpr std::size_t kMostDefaultThreads = 8;
+// While nothing arrives, an empty job passes this often, so that files can close on time.
+constexpr std::chrono::milliseconds kIdleTick = 1s;
+// Bounds the work that waits for a checkpoint when there are very many small files.
+constexpr std::size_t kMostJobsPerCheckpoint = 20'000;
+
+constexpr const char* kRunOwner = "run";
+
+std::size_t default_threads() {
+  cpu_set_t cores;
+  if (::sched_getaffinity(0, sizeof cores, &cores) != 0) return 1;
+  return std::min<std::size_t>(CPU_COUNT(&cores), kMostDefaultThreads);
+}
+
+class Run {
+ public:
+  Run(const Pipeline& pipeline, const RunOptions& options, StateStore& store, Summary& committed)
+      : pipeline_(pipeline),
+        options_(options),
+        environment_(environment_for(pipeline, options.environment)),
+        store_(store),
+        committed_(committed),
+        summary_(pipeline),
+        flow_(pipeline),
+        checkpointer_(store) {}
+
+  void run() {
+    open();
+    const std::size_t threads = options_.threads > 0 ? options_.threads : default_threads();
+    const std::size_t slots = threads == 1 ? 1 : threads * 3;
+    for (std::size_t slot = 0; slot < slots; ++slot)
+      jobs_.push_back(std::make_unique<Job>(pipeline_));
+    Scheduler::run(
+        {threads, slots, kByteBudget},
+        [this](std::size_t slot, bool drained) { return read(*jobs_[slot], drained); }, steps());
+    committed_.outcome = reached_end_ ? Outcome::Finished : Outcome::Stopped;
+  }
+
+ private:
+  void open() {
+    const bool restart = environment_.restart != Restart::No;
+    for (std::size_t index = 0; index < pipeline_.stages.size(); ++index) {
+      const PipelineStage& stage = pipeline_.stages[index];
+      const bool is_destination = stage.type->role == Role::Destination;
+      open_stages_.open(
+          stage, {environment_, stage.name,
+                  restart && !is_destination ? SavedState() : SavedState(store_, stage.owner),
+                  index >= pipeline_.error_stage() ? Access::OwnerOnly : Access::Shared});
+      if (is_destination) checkpointer_.enrol(stage.destination(), stage.owner);
+    }
+    checkpointer_.enrol_absent(environment_);
+    if (restart) checkpointer_.forget_the_rest();
+    if (const auto saved = store_.get(kRunOwner, "totals"); saved && !restart) {
+      earlier_ = Json::parse(*saved);
+      summary_.pipeline_changed = earlier_.at("pipeline") != pipeline_.fingerprint;
+    }
+    checkpointer_.on_commit = [this] { committed_ = summary_; };
+    // Destinations record their writer ids before they make a file, so that recovery knows its own.
+    checkpointer_.take(false);
+    last_checkpoint_ = Clock::now();
+  }
+
+  std::vector<Scheduler::Step> steps() {
+    using Mode = Scheduler::Mode;
+    std::vector<Scheduler::Step> steps;
+    const auto add = [&](Mode mode, std::size_t first, std::size_t end, bool collect_errors) {
+      steps.push_back({mode, [=, this](std::size_t slot) {
+                         Job& job = *jobs_[slot];
+                         if (first == 0) Flow::decode(job);
+                         for (std::size_t index = first; index < end; ++index)
+                           flow_.run_stage(job, index);
+                         if (collect_errors) flow_.collect_errors(job);
+                       }});
+    };
+    std::size_t first = 0;
+    for (std::size_t index = 1; index < pipeline_.error_stage(); ++index) {
+      if (!pipeline_.stages[index].instance->traits.ordered) continue;
+      if (first < index) add(Mode::Parallel, first, index, false);
+      add(Mode::OrderedOnCaller, index, index + 1, false);
+      first = index + 1;
+    }
+    add(Mode::Parallel, first, pipeline_.error_stage(), true);
+    steps.push_back({Mode::Ordered, [this](std::size_t slot) { deliver(*jobs_[slot]); }});
+    return steps;
+  }
+
+  Scheduler::Reading read(Job& job, bool drained) {
+    const PipelineStage& stage = pipeline_.stages[0];
+    job.reset();
+    StateWriter state(job.changes, stage.owner);
+    while (true) {
+      job.last = environment_.stop != nullptr && environment_.stop->requested();
+      if (job.last) break;
+      const Origin::Reading reading = stage.origin().read(job.chunk, state);
+      job.last = reached_end_ = reading == Origin::Reading::End;
+      if (reading != Origin::Reading::NothingYet || !job.changes.empty()) break;
+      if (!drained) return {Scheduler::Reading::Nothing};
+      const auto interval = jobs_since_checkpoint_ > 0
+                                ? options_.checkpoint_interval
+                                : std::max(options_.checkpoint_interval, kIdleTick);
+      const auto left = last_checkpoint_ + interval - Clock::now();
+      if (left <= 0s) break;
+      stage.origin().wait(std::chrono::ceil<std::chrono::milliseconds>(left));
+    }
+
+    const Clock::time_point now = Clock::now();
+    job.checkpoint = job.last || now - last_checkpoint_ >= options_.checkpoint_interval ||
+                     ++jobs_since_checkpoint_ >= kMostJobsPerCheckpoint;
+    if (job.checkpoint) {
+      last_checkpoint_ = now;
+      jobs_since_checkpoint_ = 0;
+    }
+    job.progress = stage.origin().progress();
+    if (options_.observer != nullptr) options_.observer->before(job);
+    return {job.last ? Scheduler::Reading::LastItem : Scheduler::Reading::Item,
+            job.chunk.batch.input.size()};
+  }
+
+  void deliver(Job& job) {
+    flow_.deliver(job);
+    summary_.add(job);
+    if (job.checkpoint) {
+      summary_.rules.clear();
+      for (const RuleWatch& watch : flow_.watches()) summary_.rules.push_back(watch.status());
+      save_totals(job.changes);
+    }
+    checkpointer_.add(job.changes);
+    checkpointer_.add(job.chunk.after_checkpoint);
+    if (job.checkpoint) {
+      checkpointer_.take(job.last);
+      expire_originals();
+    }
+    if (options_.observer != nullptr) options_.observer->after(job, summary_, flow_);
+  }
+
+  // The counts since the last reset, and which pipeline last read anything.
+  void save_totals(StateChanges& changes) {
+    const Totals totals = summary_.totals();
+    if (totals.read == std::exchange(read_at_checkpoint_, totals.read)) return;
+    const auto with_earlier = [&](const char* key, std::uint64_t count) {
+      return count + earlier_.value(key, std::uint64_t{0});
+    };
+    changes[{kRunOwner, "totals"}] = dump({{"pipeline", pipeline_.fingerprint},
+                                           {"read", with_earlier("read", totals.read)},
+                                           {"written", with_earlier("written", totals.written)},
+                                           {"errors", with_earlier("errors", totals.errors)},
+                                           {"dropped", with_earlier("dropped", totals.dropped)}});
+  }
+
+  void expire_originals() {
+    const auto& spool = pipeline_.stages[pipeline_.spool_stage()].instance->traits.writes;
+    if (!spool || Clock::now() < next_expiry_) return;
+    next_expiry_ = Clock::now() + std::min<Clock::duration>(1h, pipeline_.keep_originals);
+    std::error_code ignored;
+    for (const auto& entry : std::filesystem::directory_iterator(spool->root, ignored)) {
+      const auto age = std::chrono::file_clock::now() - entry.last_write_time();
+      const bool in_progress = entry.path().filename().native().starts_with('.');
+      if (age > pipeline_.keep_originals && !in_progress) environment_.files->remove(entry.path());
+    }
+  }
+
+  const Pipeline& pipeline_;
+  const RunOptions& options_;
+  const Environment environment_;
+  StateStore& store_;
+  Summary& committed_;
+  Summary summary_;
+  Flow flow_;
+  Checkpointer checkpointer_;
+  std::vector<std::unique_ptr<Job>> jobs_;
+  OpenStages open_stages_;
+
+  // For the thread that reads.
+  Clock::time_point last_checkpoint_;
+  std::size_t jobs_since_checkpoint_ = 0;
+  bool reached_end_ = false;
+
+  // For the thread that delivers.
+  Json earlier_ = Json::object();
+  std::uint64_t read_at_checkpoint_ = 0;
+  Clock::time_point next_expiry_;
+};
+
+void judge(const Pipeline& pipeline, Summary& summary) {
+  const Totals totals = summary.totals();
+  const Threshold& limit = pipeline.max_errors;
+  const double most = limit.is_percentage
+                          ? limit.amount * static_cast<double>(totals.read + totals.created) / 100
+                          : limit.amount;
+  if (summary.progress.files_failed > 0) {
+    summary.reason = fmt::format("{} file(s) could not be read", summary.progress.files_failed);
+  } else if (static_cast<double>(totals.errors) > most) {
+    summary.reason = fmt::format(
+        "{} of {} records were rejected, which is more than `max_errors` ({}{})", totals.errors,
+        totals.read + totals.created, limit.amount, limit.is_percentage ? "%" : "");
+  }
+  if (!summary.reason.empty()) summary.outcome = Outcome::Incomplete;
+}
+
+}  // namespace
+
+Summary run_pipeline(const Pipeline& pipeline, const RunOptions& options) {
+  const Clock::time_point start = Clock::now();
+  Summary summary(pipeline);
+  FileSystem& files = *options.environment.files;
+  std::optional<StateStore> store;
+  bool ended_cleanly = false;
+  try {
+    store.emplace(pipeline.state_folder, files, options.environment.restart != Restart::No);
+    Run(pipeline, options, *store, summary).run();
+    ended_cleanly = true;
+    if (summary.outcome == Outcome::Finished) judge(pipeline, summary);
+  } catch (const Interrupted& interrupted) {
+    summary.outcome = Outcome::Stopped;
+    log(Level::Warning, "run", interrupted.what());
+  } catch (const std::exception& error) {
+    summary.outcome = Outcome::Failed;
+    summary.reason = hide_secrets(error.what());
+    summary.may_pass = dynamic_cast<const std::system_error*>(&error) != nullptr;
+  }
+  if (store && !ended_cleanly) {
+    try {
+      settle(*store, {.files = &files});
+    } catch (const std::exception& error) {
+      log(Level::Debug, "run", fmt::format("the next run will tidy up: {}", error.what()));
+    }
+  }
+  summary.seconds = std::chrono::duration<double>(Clock::now() - start).count();
+  return summary;
+}
+
+void reset_state(const std::filesystem::path& state_folder, FileSystem& files) {
+  StateStore store(state_folder, files, true);
+  settle(store, {.files = &files, .restart = Restart::Reset});
+}
+
+}  // namespace headrace

@@ -1,0 +1,80 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <list>
+#include <string>
+#include <vector>
+
+#include "runtime/json.h"
+#include "runtime/stage/stage.h"
+
+namespace headrace {
+
+// Files that appear exactly once, whatever crashes when.
+//
+// A file grows under a hidden name in the root folder. A checkpoint records the length of each,
+// and which are finished; only after that commit does a finished file get its real name. Recovery
+// therefore cuts each recorded file back to its length, and deletes this writer's other hidden
+// files.
+class OutputFiles {
+ public:
+  struct File {
+    std::filesystem::path hidden;
+    std::filesystem::path target;
+    std::uint64_t length = 0;
+    bool finished = false;
+    bool recovered = false;  // From an earlier run, which may have renamed it.
+
+    bool unsynced = false;
+    OpenFile open;  // Closed while too many others are open.
+    std::list<File*>::iterator recent;
+  };
+
+  // With no `root`, it only finishes what earlier runs left.
+  void open(const Opening& opening, std::filesystem::path root, std::size_t max_open_files);
+
+  // Valid until it is finished. The name is `prefix`, the writer's id, a number and `suffix`.
+  File& create(const std::filesystem::path& folder, std::string_view prefix,
+               std::string_view suffix);
+  void append(File& file, std::string_view bytes);
+  static void finish(File& file) { file.finished = true; }
+
+  void sync(StateWriter& state, bool finishing);
+  void publish();
+
+ private:
+  // An id under which files were written below a root.
+  struct Writer {
+    std::filesystem::path root;
+    std::string id;
+    bool superseded = false;  // Its files are to be deleted.
+  };
+
+  void recover(const Json& saved, bool may_lose);
+  void delete_uncommitted() const;
+  void start_writer(const Opening& opening, std::filesystem::path root);
+  void delete_superseded();
+  const OpenFile& descriptor_of(File& file);
+  void make_room();
+  void close(File& file);
+
+  FileSystem* system_ = nullptr;
+  Access access_ = Access::Shared;
+  std::size_t max_open_files_ = 1;
+
+  Writer writer_;
+  std::uint64_t next_number_ = 1;
+  std::vector<Writer> earlier_;
+  std::list<File> files_;
+  std::list<File*> recently_used_;  // The open ones, latest first.
+
+  bool root_unsynced_ = false;
+  bool finishing_ = false;
+  std::string last_saved_;
+};
+
+// Finishes the files that a destination left in the state.
+std::unique_ptr<Destination> make_file_finisher();
+
+}  // namespace headrace

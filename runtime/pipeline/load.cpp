@@ -1,0 +1,262 @@
+#include <fmt/format.h>
+#include <xxhash.h>
+
+#include <algorithm>
+
+#include "expr/secrets.h"
+#include "record/text.h"
+#include "runtime/pipeline/links.h"
+#include "runtime/pipeline/parameters.h"
+#include "runtime/pipeline/pipeline.h"
+
+namespace headrace {
+namespace {
+
+constexpr std::size_t kMaxStages = 1000;
+
+// The parts of the file that have a loader of their own.
+struct Sections {
+  const Node* parameters;
+  const Node* stages;
+  const Node* errors;
+  const Node* rules;
+};
+
+Sections declare_sections(Settings& top) {
+  Sections sections{};
+  sections.parameters = top.raw({.key = "parameters",
+                                 .help = "Names and their defaults. Use one as `${name}`, and "
+                                         "override it with `-p name=value`.",
+                                 .fallback = ""},
+                                "parameters");
+  sections.stages = top.raw({.key = "stages", .help = "The stages, by name."}, "stages");
+  sections.errors = top.raw({.key = "errors",
+                             .help = "The destination for error records, or `discard`. If not "
+                                     "given, they go to `errors` in the state folder.",
+                             .fallback = ""},
+                            "destination");
+  sections.rules =
+      top.raw({.key = "rules", .help = "The rules, by name.", .fallback = ""}, "rules");
+  top.raw({.key = "layout", .help = "Where the canvas draws each stage.", .fallback = ""},
+          "layout");
+  return sections;
+}
+
+void read_top_level(Settings& top, Pipeline& pipeline) {
+  const std::int64_t version =
+      top.integer({.key = "version", .help = "The file's format version: 1.", .min = 1});
+  if (version > Pipeline::kFormatVersion) {
+    top.problem("version", fmt::format("format version {} needs a newer Headrace", version));
+  }
+  pipeline.title = top.text({.key = "title", .help = "A name for people.", .fallback = ""});
+  top.text({.key = "description", .help = "What the pipeline is for.", .fallback = ""});
+  pipeline.max_errors = top.threshold(
+      {.key = "max_errors",
+       .help = "A run that rejects more than this count or share of its records exits with 1.",
+       .fallback = "50%"});
+  pipeline.keep_originals = top.duration(
+      {.key = "keep_originals",
+       .help = "How long the unmasked originals of error records stay in the state folder.",
+       .fallback = "30d",
+       .min = 1000,
+       .advanced = true});
+}
+
+Guards read_guards(Settings& settings) {
+  settings.texts({.key = "inputs",
+                  .help = "The stages whose records it takes, each as `stage` or `stage.output`."});
+  Guards guards;
+  guards.required_fields =
+      settings.fields({.key = "required_fields",
+                       .help = "Rejects a record that lacks one of these. Null and empty pass.",
+                       .fallback = ""});
+  guards.preconditions = settings.conditions(
+      {.key = "preconditions", .help = "Rejects a record for which one is false.", .fallback = ""});
+  guards.on_error = settings.choice<OnError>(
+      {.key = "on_error",
+       .help = "Makes a rejected record an error record, drops it, or fails the run.",
+       .fallback = "error",
+       .choices = {"error", "discard", "stop"}});
+  return guards;
+}
+
+const StageType* read_type(Settings& settings) {
+  const std::string name = settings.text({.key = "type", .help = "`headrace stages` lists them."});
+  if (const auto found = catalogue().find(name); found != catalogue().end()) return &found->second;
+  if (settings.sound()) {
+    std::vector<std::string> names;
+    for (const auto& entry : catalogue()) names.push_back(entry.first);
+    const std::string hint = text::suggest(name, names);
+    settings.problem("type", fmt::format("unknown stage type '{}'", name),
+                     hint.empty() ? "`headrace stages` lists them." : hint);
+  }
+  return nullptr;
+}
+
+PipelineStage load_stage(const Node& node, std::string name, const std::string& path, bool linked,
+                         LoadContext& context, const LoadOptions& options) {
+  Settings settings(&node, context, path);
+  PipelineStage stage{.name = std::move(name), .type = read_type(settings)};
+  if (stage.type == nullptr) return stage;
+  const bool is_origin = stage.type->role == Role::Origin;
+  stage.owner = fmt::format("{}/{}", stage.type->info.type, is_origin ? "" : stage.name);
+  stage.instance = stage.type->make(settings);
+  if (linked && !is_origin) stage.guards = read_guards(settings);
+  settings.finish();
+  stage.sound = settings.sound();
+  if (options.connect && stage.sound) {
+    try {
+      stage.instance->check_connection();
+    } catch (const std::exception& error) {
+      settings.problem("", error.what());
+    }
+  }
+  return stage;
+}
+
+void load_stages(const Node& section, LoadContext& context, const LoadOptions& options,
+                 Settings& top, Pipeline& pipeline) {
+  if (section.kind != Node::Map || section.items.size() > kMaxStages) {
+    top.problem("stages", fmt::format("'stages' takes up to {} stages, each as `name:` with its "
+                                      "settings below",
+                                      kMaxStages));
+    return;
+  }
+  std::vector<DraftStage> drafts;
+  for (const Node& node : section.items) {
+    const std::string path = "stages/" + node.key;
+    if (node.key.empty() || node.key.find_first_of("./$") != std::string::npos) {
+      context.problems.push_back({context.document->place_of(node.key_offset),
+                                  fmt::format("'{}' cannot be the name of a stage", node.key),
+                                  "Leave out '.', '/' and '$'.", path});
+    }
+    drafts.push_back({load_stage(node, node.key, path, true, context, options), &node});
+  }
+  link_stages(std::move(drafts), section, context, pipeline);
+}
+
+Node map_of(std::initializer_list<std::pair<std::string, std::string>> entries) {
+  Node map{.kind = Node::Map};
+  for (const auto& [key, text] : entries) {
+    map.items.push_back({.kind = Node::Scalar, .text = text, .key = key});
+  }
+  return map;
+}
+
+// Adds the destinations of the error records and of their originals.
+void load_error_stages(const Node* section, LoadContext& context, const LoadOptions& options,
+                       Settings& top, Pipeline& pipeline) {
+  const Node trash = map_of({{"type", "trash"}});
+  const auto add = [&](const Node& node, const char* name, LoadContext& with) {
+    return &pipeline.stages.emplace_back(load_stage(node, name, "errors", false, with, options));
+  };
+  const auto add_in_state = [&](const char* name, const std::string& folder) {
+    LoadContext own{.document = context.document, .scope = {.folder = pipeline.state_folder}};
+    add(map_of({{"type", "local_fs"}, {"path", folder}}), name, own);
+  };
+
+  // The '.' keeps these names apart from any stage's.
+  if (section == nullptr) {
+    add_in_state(".errors", "errors");
+  } else {
+    const Node* type = section->kind == Node::Map ? section->find("type") : section;
+    const bool discard = type != nullptr && type->text == "discard";
+    const PipelineStage* stage = add(discard ? trash : *section, ".errors", context);
+    if (stage->type != nullptr && stage->type->role != Role::Destination) {
+      top.problem("errors", "error records go to a destination", "Use `type: local_fs`.");
+    }
+  }
+  if (const StageType* type = pipeline.stages.back().type; type && type->info.type == "trash") {
+    add(trash, ".originals", context);
+  } else {
+    add_in_state(".originals", "originals");
+  }
+}
+
+void load_rules(const Node& section, LoadContext& context, Settings& top, Pipeline& pipeline) {
+  if (section.kind != Node::Map) {
+    top.problem("rules", "'rules' takes rules, each as `name:` with its settings below");
+    return;
+  }
+  for (const Node& node : section.items) {
+    Settings settings(&node, context, "rules/" + node.key);
+    Rule rule(node.key, settings);
+    try {
+      if (!rule.link.empty()) rule.port = find_port(pipeline, rule.link);
+    } catch (const SyntaxError& error) {
+      settings.problem("link", error);
+    }
+    settings.finish();
+    if (settings.sound()) pipeline.rules.push_back(std::move(rule));
+  }
+}
+
+void describe(const Node* node, std::string& out) {
+  if (node == nullptr) return;
+  out += fmt::format("{:?}{:?}(", node->key, node->text);
+  for (const Node& item : node->items) describe(&item, out);
+  out += ')';
+}
+
+std::string fingerprint(const Sections& sections, const LoadOptions& options) {
+  std::string content;
+  describe(sections.parameters, content);
+  describe(sections.stages, content);
+  describe(sections.errors, content);
+  for (const auto& [name, value] : options.parameters)
+    content += fmt::format("{}={:?}", name, value);
+  return fmt::format("{:016x}", XXH3_64bits(content.data(), content.size()));
+}
+
+}  // namespace
+
+std::filesystem::path state_folder_of(const LoadOptions& options) {
+  const auto folder = options.state_folder.empty()
+                          ? options.file.parent_path() / ".headrace" / options.file.stem()
+                          : options.state_folder;
+  return std::filesystem::absolute(folder / "-").lexically_normal().parent_path();
+}
+
+Pipeline load_pipeline(const LoadOptions& options) {
+  return load_pipeline(read_file(options.file, Document::kMaxBytes + 1), options);
+}
+
+Pipeline load_pipeline(std::string source, const LoadOptions& options) {
+  Pipeline pipeline{.state_folder = state_folder_of(options),
+                    .parameter_text = std::make_unique<Arena>()};
+  LoadContext context;
+  context.scope.folder = std::filesystem::absolute(options.file).parent_path();
+  const Document document(std::move(source), context.problems);
+  context.document = &document;
+  const bool parsed = document.root().kind != Node::Null || context.problems.empty();
+
+  Settings top(parsed ? &document.root() : nullptr, context, "");
+  const Sections sections = declare_sections(top);
+  if (parsed)
+    load_parameters(sections.parameters, options.parameters, context, *pipeline.parameter_text);
+  read_top_level(top, pipeline);
+  top.finish();
+  if (sections.stages != nullptr) load_stages(*sections.stages, context, options, top, pipeline);
+  if (sections.rules != nullptr) load_rules(*sections.rules, context, top, pipeline);
+  load_error_stages(sections.errors, context, options, top, pipeline);
+
+  pipeline.fingerprint = fingerprint(sections, options);
+  pipeline.parameters = std::move(context.scope.parameters);
+  pipeline.problems = std::move(context.problems);
+  std::ranges::stable_sort(pipeline.problems, {}, &Diagnostic::place);
+  return pipeline;
+}
+
+std::vector<Setting> pipeline_settings() {
+  return declarations_of([](Settings& top) {
+    Pipeline unused;
+    read_top_level(top, unused);
+    declare_sections(top);
+  });
+}
+
+std::vector<Setting> stage_settings(const StageType& type) { return declarations_of(type.make); }
+
+std::vector<Setting> guard_settings() { return declarations_of(read_guards); }
+
+}  // namespace headrace

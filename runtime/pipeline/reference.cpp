@@ -1,0 +1,126 @@
+#include "runtime/pipeline/reference.h"
+
+#include <absl/strings/str_replace.h>
+#include <fmt/format.h>
+
+namespace headrace {
+namespace {
+
+std::vector<Setting> rule_settings() {
+  return declarations_of([](Settings& settings) { const Rule declared("", settings); });
+}
+
+Json settings_json(const std::vector<Setting>& settings) {
+  Json list = Json::array();
+  for (const Setting& setting : settings) {
+    Json json{{"key", setting.key},
+              {"kind", setting.kind},
+              {"help", setting.help},
+              {"required", !setting.fallback},
+              {"advanced", setting.advanced}};
+    if (!setting.fallback.value_or("").empty()) json["default"] = setting.fallback.value_or("");
+    if (!setting.choices.empty()) json["choices"] = setting.choices;
+    if (setting.min != Setting().min) json["min"] = setting.min;
+    if (setting.max != Setting().max) json["max"] = setting.max;
+    if (!setting.when.key.empty())
+      json["when"] = {{"key", setting.when.key}, {"value", setting.when.value}};
+    if (!setting.children.empty()) json["settings"] = settings_json(setting.children);
+    list.push_back(std::move(json));
+  }
+  return list;
+}
+
+std::string cell(const std::string& text) { return absl::StrReplaceAll(text, {{"|", "\\|"}}); }
+
+void add_rows(const std::vector<Setting>& settings, const std::string& prefix, std::string& out) {
+  for (const Setting& setting : settings) {
+    const std::string kind = setting.choices.empty()
+                                 ? absl::StrReplaceAll(setting.kind, {{"_", " "}})
+                                 : fmt::format("`{}`", fmt::join(setting.choices, "`, `"));
+    std::string fallback = setting.fallback.value_or("");
+    fallback = !setting.fallback  ? "required"
+               : fallback.empty() ? ""
+                                  : fmt::format("`{}`", fallback);
+    const std::string when =
+        setting.when.key.empty()
+            ? ""
+            : fmt::format("With `{}: {}`. ", setting.when.key, setting.when.value);
+    out += fmt::format("| `{}{}` | {} | {} | {}{} |\n", prefix, setting.key, kind, fallback, when,
+                       cell(setting.help));
+    add_rows(setting.children, prefix + setting.key + (setting.kind == "groups" ? "[]." : "."),
+             out);
+  }
+}
+
+std::string table(const std::vector<Setting>& settings) {
+  if (settings.empty()) return "It has no settings of its own.\n";
+  std::string out = "| Setting | Takes | Default | Meaning |\n|---|---|---|---|\n";
+  add_rows(settings, "", out);
+  return out;
+}
+
+}  // namespace
+
+Json catalogue_json() {
+  Json stages = Json::array();
+  for (const auto& [name, type] : catalogue()) {
+    stages.push_back({{"type", name},
+                      {"role", role_name(type.role)},
+                      {"summary", type.info.summary},
+                      {"example", type.info.example},
+                      {"settings", settings_json(stage_settings(type))}});
+  }
+  Json functions = Json::array();
+  for (const FunctionInfo& function : list_functions()) {
+    functions.push_back(
+        {{"name", function.name}, {"signature", function.signature}, {"help", function.help}});
+  }
+  return {{"stages", std::move(stages)},
+          {"guards", settings_json(guard_settings())},
+          {"pipeline", settings_json(pipeline_settings())},
+          {"rule", settings_json(rule_settings())},
+          {"functions", std::move(functions)}};
+}
+
+std::string stage_markdown(const StageType& type) {
+  std::string out = fmt::format("### {}\n\n{}\n\n", type.info.type, type.info.summary);
+  if (!type.info.example.empty()) {
+    out += fmt::format("```yaml\ntype: {}\n{}\n```\n\n", type.info.type, type.info.example);
+  }
+  return out + table(stage_settings(type));
+}
+
+std::string reference_markdown() {
+  std::string out = fmt::format(
+      "# Reference\n\nMade by `headrace stages --markdown > docs/reference.md`.\n\n"
+      "## The pipeline file\n\n{}\n## Rules\n\n{}\n## Every processor and destination\n\n{}",
+      table(pipeline_settings()), table(rule_settings()), table(guard_settings()));
+  for (const auto& [role, title] : {std::pair(Role::Origin, "Origins"),
+                                    {Role::Processor, "Processors"},
+                                    {Role::Destination, "Destinations"}}) {
+    out += fmt::format("\n## {}\n", title);
+    for (const auto& [name, type] : catalogue()) {
+      if (type.role == role) out += '\n' + stage_markdown(type);
+    }
+  }
+  out += "\n## Functions\n\n| Function | Result |\n|---|---|\n";
+  for (const FunctionInfo& function : list_functions()) {
+    out += fmt::format("| `{}` | {} |\n", function.signature, cell(function.help));
+  }
+  return out;
+}
+
+Json to_json(const Diagnostic& problem) {
+  return {{"line", problem.place.line}, {"column", problem.place.column},
+          {"message", problem.message}, {"hint", problem.hint},
+          {"setting", problem.setting}, {"offset", problem.offset},
+          {"length", problem.length}};
+}
+
+Json validation_json(const Pipeline& pipeline) {
+  Json problems = Json::array();
+  for (const Diagnostic& problem : pipeline.problems) problems.push_back(to_json(problem));
+  return {{"valid", pipeline.problems.empty()}, {"problems", std::move(problems)}};
+}
+
+}  // namespace headrace

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+
+#include "runtime/json.h"
+#include "runtime/pipeline/pipeline.h"
+
+// What this program offers, derived from the declarations of its stages and functions.
+namespace headrace {
+
+// `stages`, `guards`, `pipeline` and `rule` with their settings, and `functions`.
+Json catalogue_json();
+
+std::string stage_markdown(const StageType& type);
+// The text of docs/reference.md.
+std::string reference_markdown();
+
+Json to_json(const Diagnostic& problem);
+// `valid` and `problems`.
+Json validation_json(const Pipeline& pipeline);
+
+}  // namespace headrace

@@ -1,0 +1,32 @@
+#include "runtime/preview/preview.h"
+
+#include "runtime/execution/open_stages.h"
+
+namespace headrace {
+
+Preview::Preview(const Pipeline& pipeline, const Sample& sample, const StopSignal* stop)
+    : pipeline_(pipeline), flow_(pipeline) {
+  const Environment environment = environment_for(pipeline, {.stop = stop, .preview = true});
+  OpenStages open;
+  for (const PipelineStage& stage : pipeline.user_stages()) {
+    if (stage.sound && stage.type->role == Role::Processor)
+      open.open(stage, {environment, stage.name});
+  }
+  for (std::size_t index = 0; index < sample.chunk_count(); ++index) {
+    if (stop != nullptr && stop->requested()) throw Interrupted("the preview was cancelled");
+    Job& job = *jobs_.emplace_back(std::make_unique<Job>(pipeline));
+    job.keep_lanes = true;
+    sample.fill(index, job.chunk);
+    for (std::size_t stage = 0; stage < pipeline.user_stages().size(); ++stage)
+      flow_.run_stage(job, stage);
+  }
+}
+
+Trace Preview::trace(bool reveal) const {
+  std::vector<Job*> jobs;
+  jobs.reserve(jobs_.size());
+  for (const auto& job : jobs_) jobs.push_back(job.get());
+  return {pipeline_, flow_.redactor(), std::move(jobs), reveal};
+}
+
+}  // namespace headrace

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "runtime/preview/sample.h"
+#include "runtime/preview/trace.h"
+
+namespace headrace {
+
+// One run of a pipeline over a sample. Processors really run; nothing is written or committed.
+// The pipeline may have problems: a stage that has one takes records, and gives none.
+class Preview {
+ public:
+  // Throws what would fail a run.
+  Preview(const Pipeline& pipeline, const Sample& sample, const StopSignal* stop = nullptr);
+
+  Trace trace(bool reveal) const;
+  const std::vector<std::unique_ptr<Job>>& jobs() const { return jobs_; }
+
+ private:
+  const Pipeline& pipeline_;
+  Flow flow_;
+  std::vector<std::unique_ptr<Job>> jobs_;
+};
+
+}  // namespace headrace

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <memory>
+
+#include "formats/reader.h"
+#include "formats/writer.h"
+#include "runtime/settings/settings.h"
+
+// The `format` setting, which is the same for every origin, and for every destination.
+namespace headrace {
+
+std::shared_ptr<const Reader> reader_setting(Settings& settings);
+std::shared_ptr<const Writer> writer_setting(Settings& settings);
+
+}  // namespace headrace

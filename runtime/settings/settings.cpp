@@ -1,0 +1,145 @@
+// The frame around settings: declaring them, finding their nodes, and reporting problems.
+#include "runtime/settings/settings.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "expr/secrets.h"
+#include "record/text.h"
+
+namespace headrace {
+
+Settings::Settings(const Node* node, LoadContext& context, std::string path)
+    : node_(node),
+      context_(context),
+      path_(std::move(path)),
+      problems_before_(context.problems.size()) {
+  if (node_ != nullptr && node_->kind != Node::Map && node_->kind != Node::Null) {
+    report({node_, path_}, "expected settings here, as `key: value` lines");
+    node_ = nullptr;
+  }
+}
+
+bool Settings::given(std::string_view key) const {
+  const Node* found = node_ == nullptr ? nullptr : node_->find(key);
+  return found != nullptr && found->kind != Node::Null;
+}
+
+Settings::Item Settings::declare(Setting setting, std::string kind) {
+  setting.kind = std::move(kind);
+  const Setting& declared = declared_.emplace_back(std::move(setting));
+  if (node_ == nullptr) return {};
+  const std::string& key = declared.key;
+  const std::string path = path_.empty() ? key : path_ + '/' + key;
+
+  if (const auto& [choice, value] = declared.when; !choice.empty() && chosen_[choice] != value) {
+    if (given(key) && !chosen_[choice].empty()) {
+      problem(key, fmt::format("'{}' has no effect when {} is {}", key, choice, chosen_[choice]),
+              fmt::format("Remove it, or set `{}: {}`.", choice, value));
+    }
+    return {};
+  }
+  const Node* found = node_->find(key);
+  const bool is_empty = !given(key) || (found->text.empty() && found->items.empty());
+  if (is_empty && !declared.fallback) {
+    problem(key, fmt::format("'{}' is required", key), declared.help);
+    return {};
+  }
+  if (given(key)) return {found, path};
+  if (declared.fallback->empty()) return {};
+  fallback_ = {.kind = Node::Scalar, .text = *declared.fallback, .offset = node_->offset};
+  return {&fallback_, path};
+}
+
+std::vector<Settings::Item> Settings::items_of(const Item& item, Node::Kind kind) {
+  if (item.node == nullptr) return {};
+  // One item needs no brackets.
+  if (kind == Node::List && item.node->kind != Node::List) return {item};
+  if (item.node->kind != kind) {
+    report(item, fmt::format("'{}' takes `name: value` lines", declared_.back().key));
+    return {};
+  }
+  std::vector<Item> items;
+  for (const Node& node : item.node->items) {
+    const std::string step = kind == Node::Map ? node.key : std::to_string(items.size());
+    items.push_back({&node, item.path + '/' + step});
+  }
+  return items;
+}
+
+const Node* Settings::raw(Setting setting, std::string kind) {
+  return declare(std::move(setting), std::move(kind)).node;
+}
+
+void Settings::group(Setting setting, const Read& read) {
+  const Item item = declare(std::move(setting), "group");
+  Node expanded;
+  const Node* node = item.node;
+  if (node != nullptr && node->kind == Node::Scalar) {
+    expanded = {.kind = Node::Map, .items = {*node}, .offset = node->offset};
+    expanded.items[0].key = "type";
+    node = &expanded;
+  }
+  Settings inner(node, context_, item.path);
+  read(inner);
+  declared_.back().children = inner.finish();
+}
+
+void Settings::groups(Setting setting, const Read& read) {
+  std::vector<Item> items = items_of(declare(std::move(setting), "groups"), Node::List);
+  if (node_ == nullptr) items.emplace_back();
+  for (const Item& item : items) {
+    Settings inner(item.node, context_, item.path);
+    read(inner);
+    declared_.back().children = inner.finish();
+  }
+}
+
+void Settings::report(const Item& item, std::string message, std::string hint) {
+  context_.problems.push_back({context_.document->place_of(item.node->offset),
+                               hide_secrets(std::move(message)), std::move(hint), item.path});
+}
+
+void Settings::report(const Item& item, const SyntaxError& error) {
+  const std::size_t offset = context_.document->offset_within(*item.node, error.offset);
+  context_.problems.push_back({context_.document->place_of(offset), hide_secrets(error.what()),
+                               hide_secrets(error.hint), item.path, error.offset, error.length});
+}
+
+void Settings::problem(std::string_view key, std::string message, std::string hint) {
+  if (node_ == nullptr) return;
+  const Node owner{.offset = node_->key.empty() ? node_->offset : node_->key_offset};
+  const Node* found = node_->find(key);
+  report({found != nullptr ? found : &owner,
+          path_.empty() ? std::string(key) : fmt::format("{}/{}", path_, key)},
+         std::move(message), std::move(hint));
+}
+
+void Settings::problem(std::string_view key, const SyntaxError& error) {
+  if (given(key)) report({node_->find(key), fmt::format("{}/{}", path_, key)}, error);
+}
+
+std::vector<Setting> Settings::finish() {
+  if (node_ == nullptr) return std::move(declared_);
+  std::vector<std::string> keys;
+  keys.reserve(declared_.size());
+  for (const Setting& setting : declared_) keys.push_back(setting.key);
+  for (const Node& item : node_->items) {
+    if (std::ranges::find(keys, item.key) != keys.end()) continue;
+    std::string hint = text::suggest(item.key, keys);
+    if (hint.empty()) hint = fmt::format("The settings here are: {}.", fmt::join(keys, ", "));
+    const Node key{.offset = item.key_offset};
+    report({&key, path_}, fmt::format("unknown setting '{}'", item.key), std::move(hint));
+  }
+  return std::move(declared_);
+}
+
+std::vector<Setting> declarations_of(const Settings::Read& read) {
+  LoadContext context;
+  Settings settings(nullptr, context, "");
+  read(settings);
+  return settings.finish();
+}
+
+}  // namespace headrace

@@ -1,0 +1,32 @@
+#include "runtime/stage/work.h"
+
+#include "runtime/errors/redactor.h"
+#include "runtime/execution/job.h"
+
+namespace headrace {
+
+Work::Work(Job& job, std::uint32_t stage, std::span<std::vector<Record>> outputs,
+           const Redactor& redactor)
+    : evaluation(job.chunk.batch),
+      job_(job),
+      stage_(stage),
+      records_(job.stages[stage].input),
+      outputs_(outputs),
+      scratch_(job.stages[stage].scratch),
+      redactor_(redactor) {}
+
+void Work::reject(Record record, std::string_view code, std::string message) {
+  job_.rejections.push_back({record.share(), stage_, code, std::move(message)});
+}
+
+std::string Work::hide_masked_values(std::string text) {
+  if (!redactor_.hides_anything()) return text;
+  if (!hidden_) {
+    hidden_ = std::make_shared<HiddenValues>();
+    redactor_.collect_originals(job_.chunk, *hidden_);
+    for (const Record& record : records_) redactor_.collect(record.root, *hidden_);
+  }
+  return hidden_->hide_in(text);
+}
+
+}  // namespace headrace

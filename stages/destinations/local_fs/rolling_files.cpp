@@ -1,0 +1,146 @@
+#include "stages/destinations/local_fs/rolling_files.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace headrace::local_fs {
+namespace {
+
+// A header that keeps gaining fields starts afresh when it would be this much wider than the
+// record.
+constexpr std::size_t kMostSpareColumns = 200;
+
+bool same_columns(const SharedColumns& a, const SharedColumns& b) {
+  return a == b || (a && b && *a == *b);
+}
+
+}  // namespace
+
+RollingFiles::RollingFiles(RollingOptions options, const Opening& opening)
+    : options_(std::move(options)) {
+  files_.open(opening, options_.root, options_.max_open_files);
+}
+
+RollingFiles::Current& RollingFiles::current_in(const std::string& folder) {
+  const auto found = by_folder_.find(folder);
+  if (found != by_folder_.end()) {
+    currents_.splice(currents_.begin(), currents_, found->second);
+    return currents_.front();
+  }
+  if (currents_.size() >= kMostInProgress) {
+    finish_file(currents_.back());
+    by_folder_.erase(currents_.back().folder);
+    currents_.pop_back();
+  }
+  by_folder_[folder] = currents_.insert(currents_.begin(), {folder});
+  return currents_.front();
+}
+
+void RollingFiles::write(const FolderRows& rows, const std::string& source) {
+  Current& current = current_in(rows.folder);
+  std::size_t row = 0;
+  for (const FolderRows::Run& run : rows.runs) {
+    while (row < run.end) {
+      if (current.file != nullptr && same_columns(current.columns, run.columns)) {
+        row = copy_rows(current, rows, row, run.end);
+      } else {
+        write_by_name(current, rows.roots[row++], source);
+      }
+      current.source = source;
+      if (is_full(current)) finish_file(current);
+    }
+  }
+  flush(current);
+  placements_.clear();
+  current.written = Clock::now();
+}
+
+// Copies rows until the file is full, and returns the first one left.
+std::size_t RollingFiles::copy_rows(Current& current, const FolderRows& rows, std::size_t row,
+                                    std::size_t end) {
+  flush(current);
+  const std::size_t start = rows.start_of(row);
+  if (options_.max_records > 0) end = std::min(end, row + options_.max_records - current.records);
+  if (options_.max_bytes > 0) {
+    const std::size_t* last = std::lower_bound(&rows.ends[row], &rows.ends[end - 1],
+                                               start + options_.max_bytes - current.file->length);
+    end = last - rows.ends.data() + 1;
+  }
+  files_.append(*current.file, rows.bytes.view().substr(start, rows.start_of(end) - start));
+  current.records += end - row;
+  return end;
+}
+
+// For the first record of a file, and for one that was serialised for other columns.
+void RollingFiles::write_by_name(Current& current, const Value& root, const std::string& source) {
+  Placement no_columns;
+  const Placement* placement = &no_columns;
+  if (options_.writer->has_columns()) {
+    const Shape& shape = *root.shape();
+    const auto placed = [&]() -> const Placement& {
+      const auto [entry, added] = placements_.try_emplace(&shape);
+      if (added) entry->second = place(shape, *current.columns);
+      return entry->second;
+    };
+    if (current.file == nullptr || !placed().unplaced.empty()) {
+      // Records of one source may alternate between shapes, so there the header grows. Otherwise
+      // each change would start a file.
+      const bool grows = current.columns && current.source == source &&
+                         current.columns->size() <= shape.size() + kMostSpareColumns;
+      Columns columns = grows ? *current.columns : Columns();
+      const std::span<const std::string_view> added = grows ? placed().unplaced : shape.names();
+      columns.insert(columns.end(), added.begin(), added.end());
+      finish_file(current);
+      start_file(current, std::make_shared<const Columns>(std::move(columns)));
+    }
+    placement = &placed();
+  } else {
+    start_file(current, nullptr);
+  }
+  options_.writer->write(root, *placement, pending_);
+  ++current.records;
+}
+
+void RollingFiles::start_file(Current& current, SharedColumns columns) {
+  const auto folder = (options_.root / current.folder / "-").lexically_normal().parent_path();
+  current.file =
+      &files_.create(folder, options_.prefix, fmt::format(".{}", options_.writer->extension()));
+  current.records = 0;
+  current.opened = Clock::now();
+  latest_columns_ = current.columns = std::move(columns);
+  placements_.clear();
+  if (current.columns) options_.writer->write_header(*current.columns, pending_);
+}
+
+void RollingFiles::flush(Current& current) {
+  if (pending_.size() > 0) files_.append(*current.file, pending_.view());
+  pending_.clear();
+}
+
+void RollingFiles::finish_file(Current& current) {
+  if (current.file == nullptr) return;
+  flush(current);
+  OutputFiles::finish(*std::exchange(current.file, nullptr));
+}
+
+bool RollingFiles::is_full(const Current& current) const {
+  return (options_.max_records > 0 && current.records >= options_.max_records) ||
+         (options_.max_bytes > 0 && current.file->length + pending_.size() >= options_.max_bytes);
+}
+
+void RollingFiles::sync(StateWriter& state, bool finishing) {
+  const Clock::time_point now = Clock::now();
+  const auto is_past = [&](Clock::time_point since, std::chrono::milliseconds limit) {
+    return limit.count() > 0 && now - since >= limit;
+  };
+  for (Current& current : currents_) {
+    if (finishing || is_past(current.opened, options_.max_age) ||
+        is_past(current.written, options_.max_idle)) {
+      finish_file(current);
+    }
+  }
+  files_.sync(state, finishing);
+}
+
+}  // namespace headrace::local_fs

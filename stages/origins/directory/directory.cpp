@@ -1,0 +1,315 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <deque>
+
+#include "record/text.h"
+#include "runtime/log.h"
+#include "runtime/settings/format_settings.h"
+#include "runtime/stage/catalogue.h"
+#include "stages/origins/directory/file_reader.h"
+#include "stages/origins/directory/folder_scanner.h"
+#include "stages/origins/directory/retirement.h"
+#include "stages/origins/directory/waiting_files.h"
+
+namespace headrace::directory {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+using namespace std::chrono_literals;
+
+class Directory final : public Origin {
+ public:
+  static constexpr StageInfo kInfo{
+      .type = "directory",
+      .summary = "Reads the files in a folder, each once, and what is later added to them.",
+      .example = "path: in\npattern: \"*.csv\"\nformat: csv"};
+
+  explicit Directory(Settings& settings) {
+    scanner_.root = settings.folder({.key = "path", .help = "The folder to read."});
+    scanner_.pattern = settings.text(
+        {.key = "pattern",
+         .help = "A glob for file names, in any letter case. Names that start with `.` or `_` are "
+                 "never read.",
+         .fallback = "*"});
+    if (scanner_.pattern.find('/') != std::string::npos) {
+      settings.problem("pattern", "the pattern is for a file's name, without its folder",
+                       "Put the folder in `path`, or set `subfolders: true`.");
+    }
+    reader_ = reader_setting(settings);
+    order_ = settings.choice<Order>({.key = "order",
+                                     .help = "Reads by path, or by time of last modification.",
+                                     .fallback = "name",
+                                     .choices = {"name", "time"}});
+    scanner_.subfolders = settings.flag(
+        {.key = "subfolders", .help = "Also reads the folders below.", .fallback = "false"});
+    after_ = settings.choice<After>(
+        {.key = "after_read",
+         .help = "What happens to a file once all its records are durably delivered.",
+         .fallback = "keep",
+         .choices = {"keep", "archive", "delete"}});
+    archive_ = settings.folder({.key = "archive_path",
+                                .help = "Where files are moved to. A namesake is never replaced.",
+                                .when = {"after_read", "archive"}});
+    if (settings.sound() && archive_ == scanner_.root) {
+      settings.problem("archive_path", "the archive cannot be the folder that is read");
+    }
+    const auto quiet = settings.duration(
+        {.key = "quiet_period",
+         .help = "How long a file must stay unchanged before a last line without an end is read, "
+                 "or the file is archived or deleted. If not given: 1s, or 60s in follow mode.",
+         .fallback = "",
+         .advanced = true});
+    if (settings.given("quiet_period")) quiet_period_ = quiet;
+  }
+
+  void check_connection() const override {
+    FolderScanner scanner;
+    scanner.root = scanner_.root;
+    scanner.scan_all();
+  }
+
+  void open(const Opening& opening) override {
+    environment_ = &opening.environment;
+    if (environment_->restart == Restart::Fresh && after_ != After::Keep) {
+      throw std::runtime_error(
+          "--fresh would delete output whose input was archived or deleted; `headrace reset` "
+          "starts over and keeps it");
+    }
+    exclude_own_output();
+    if (environment_->preview) quiet_period_ = 0s;
+    if (!quiet_period_) quiet_period_ = environment_->follow ? 60s : 1s;
+    if (environment_->follow) scanner_.start_watching();
+    ledger_.load(opening.saved);
+  }
+
+  Reading read(Chunk& chunk, StateWriter& state) override {
+    while (true) {
+      if (!file_ && queue_.empty() && !find_files(state)) {
+        return environment_->follow ? Reading::NothingYet : Reading::End;
+      }
+      if (!file_) {
+        const FoundFile next = std::move(queue_.front());
+        queue_.pop_front();
+        if (!open_file(next, chunk)) return Reading::Chunk;
+      } else if (const std::optional<Reading> reading = read_file(chunk, state)) {
+        return *reading;
+      }
+    }
+  }
+
+  void wait(std::chrono::milliseconds longest) override {
+    const Clock::time_point until =
+        std::min(file_ ? Clock::time_point::max() : next_scan_, waiting_.next_due());
+    scanner_.wait(
+        std::min(longest, std::chrono::ceil<std::chrono::milliseconds>(until - Clock::now())),
+        environment_->stop);
+  }
+
+  OriginProgress progress() const override { return progress_; }
+  std::shared_ptr<const Reader> reader() const override { return reader_; }
+
+ private:
+  enum class Order : std::uint8_t { Name, Time };
+  enum class After : std::uint8_t { Keep, Archive, Delete };
+
+  static constexpr std::size_t kMostBookmarks = 1000;
+
+  bool retires() const { return after_ != After::Keep && !environment_->preview; }
+
+  void exclude_own_output() {
+    scanner_.excluded.insert(archive_);
+    for (const OutputFolder& output : environment_->output_folders) {
+      scanner_.excluded.insert(output.root);
+      std::error_code missing;
+      const bool is_same =
+          output.root == scanner_.root || equivalent(output.root, scanner_.root, missing);
+      if (is_same && scanner_.matches(output.sample_name) &&
+          (!output.has_subfolders || scanner_.subfolders)) {
+        throw std::runtime_error(
+            fmt::format("the pipeline would read its own output in {}; write to another folder",
+                        output.root.native()));
+      }
+    }
+  }
+
+  // Fills the queue. False if there is nothing to read.
+  bool find_files(StateWriter& state) {
+    const Clock::time_point now = Clock::now();
+    std::set<std::string> changed;
+    const bool is_full = !scanner_.take_changes(changed) || now >= next_scan_;
+    waiting_.add_due(changed);
+    std::vector<FoundFile> files = is_full ? scanner_.scan_all() : std::vector<FoundFile>();
+    for (const std::string& path : is_full ? std::set<std::string>() : changed) {
+      if (const auto status = status_of(path)) files.push_back({path, *status});
+    }
+    ledger_.follow_renames(files, state);
+    if (is_full) {
+      ledger_.forget_missing(files, state);
+      progress_.files_ignored = scanner_.ignored();
+      // For changes that no notification tells of, as on a network share. At most 1% of a core.
+      next_scan_ = !environment_->follow
+                       ? Clock::time_point::max()
+                       : now + std::max<Clock::duration>(2s, 100 * (Clock::now() - now));
+    }
+
+    std::ranges::sort(files, [&](const FoundFile& a, const FoundFile& b) {
+      const bool by_time = order_ == Order::Time && a.status.modified != b.status.modified;
+      return by_time ? a.status.modified < b.status.modified : a.path < b.path;
+    });
+    for (FoundFile& file : files) enqueue_if_new(std::move(file));
+    scanned_ = true;
+    return !queue_.empty();
+  }
+
+  void enqueue_if_new(FoundFile file) {
+    if (waiting_.holds(file)) return;
+    const LedgerEntry* entry = ledger_.find(file.path);
+    const bool is_same = entry != nullptr && entry->identity == file.status.identity;
+    const std::uint64_t done = is_same ? std::min(entry->position.offset, file.status.size) : 0;
+    if (is_same && entry->complete_at == file.status.changed && done == file.status.size &&
+        (!retires() || entry->position.has_unkept_errors || (entry->retiring && scanned_))) {
+      progress_.files_skipped += scanned_ ? 0 : 1;
+      return;
+    }
+    progress_.bytes_known += file.status.size - done;
+    queue_.push_back(std::move(file));
+  }
+
+  // False if `chunk` now holds the reason why the file cannot be read.
+  bool open_file(const FoundFile& found, Chunk& chunk) {
+    const LedgerEntry* entry = ledger_.find(found.path);
+    // A retired file's name may come again, even with the same content.
+    const bool is_new =
+        entry == nullptr || (entry->retiring && entry->identity != found.status.identity);
+    std::optional<FileReader::Bookmark> bookmark;
+    if (auto kept = bookmarks_.extract(found.path)) bookmark = std::move(kept.mapped());
+    try {
+      file_.emplace(found.path, *reader_, environment_->chunk_bytes,
+                    is_new ? Position() : entry->position, std::move(bookmark));
+    } catch (const std::system_error& error) {
+      if (error.code() == std::errc::permission_denied)
+        return fail_file(found, error.what(), chunk);
+      if (error.code() != std::errc::no_such_file_or_directory) throw;
+    }
+    if (!file_ || file_->status().identity != found.status.identity) {
+      file_.reset();
+      next_scan_ = {};  // It may be under another name now.
+      return true;
+    }
+    started_at_ = file_->position().offset;
+    return true;
+  }
+
+  bool fail_file(const FoundFile& found, const std::string& why, Chunk& chunk) {
+    log(Level::Error, found.path, why);
+    ++progress_.files_failed;
+    waiting_.until_changed(found);
+    chunk.batch.input.truncate(0);
+    chunk.batch.source_name = found.path;
+    chunk.batch.add_unreadable(chunk.batch.input.view(), "FILE_UNREADABLE", why);
+    return false;
+  }
+
+  bool is_quiet() {
+    return waiting_.is_quiet({file_->path(), file_->current_status()}, *quiet_period_);
+  }
+
+  // Nothing if the caller should simply go on.
+  std::optional<Reading> read_file(Chunk& chunk, StateWriter& state) {
+    using Step = FileReader::Step;
+    const std::uint64_t before = file_->position().offset;
+    Step step = Step::End;
+    try {
+      step = file_->read(chunk, false);
+      if (step == Step::Incomplete && is_quiet()) step = file_->read(chunk, true);
+    } catch (const FormatError& error) {
+      fail_file({file_->path(), file_->status()}, error.what(), chunk);
+      file_.reset();
+      return Reading::Chunk;
+    }
+    progress_.bytes_read += file_->position().offset - before;
+    if (step == Step::Chunk) describe(chunk.batch);
+
+    const bool ended = step == Step::End || file_->at_end();
+    const bool may_retire = ended && retires() && !file_->position().has_unkept_errors;
+    const bool must_wait = step == Step::Incomplete || (may_retire && !is_quiet());
+    if (must_wait && !environment_->follow && step != Step::Chunk) return Reading::NothingYet;
+    record(ended, may_retire && !must_wait, chunk, state);
+    if (must_wait ? environment_->follow : ended) close_file();
+    return step == Step::Chunk || !chunk.after_checkpoint.empty() ? std::optional(Reading::Chunk)
+                                                                  : std::nullopt;
+  }
+
+  void record(bool ended, bool retiring, Chunk& chunk, StateWriter& state) {
+    const FoundFile file{file_->path(), file_->status()};
+    LedgerEntry& entry = ledger_.find_or_add(file.path);
+    ledger_.set_identity(entry, file.status.identity);
+    entry.position = file_->position();
+    entry.complete_at =
+        ended && entry.position.offset == file.status.size ? file.status.changed : 0;
+    entry.retiring = retiring && file_->current_status() == file.status;
+    Ledger::save(entry, state);
+    if (entry.retiring) {
+      const auto archive_as =
+          after_ == After::Delete
+              ? std::filesystem::path()
+              : archive_ / std::filesystem::path(file.path).lexically_relative(scanner_.root);
+      chunk.after_checkpoint.emplace_back(
+          [=, files = environment_->files] { retire(file, archive_as, *files); });
+    } else if (ended && retires() && entry.position.has_unkept_errors) {
+      log(Level::Warning, file.path,
+          "it stays in place, because it holds the only copy of rejected input");
+    }
+  }
+
+  void close_file() {
+    const std::string& path = file_->path();
+    if (file_->position().offset > started_at_) {
+      ++progress_.files_read;
+    } else if (!environment_->follow && started_at_ > 0) {
+      ++progress_.files_skipped;
+    }
+    if (environment_->follow) {
+      if (bookmarks_.size() >= kMostBookmarks) bookmarks_.clear();
+      bookmarks_.emplace(path, file_->take_bookmark());
+    }
+    file_.reset();
+  }
+
+  void describe(Batch& batch) const {
+    const std::filesystem::path path = file_->path();
+    const auto add = [&](std::string_view name, const std::string& value) {
+      batch.attributes =
+          with_attribute(batch.attributes, name, text::make_valid(value), batch.memory.arena);
+    };
+    add("file", path);
+    add("filename", path.filename());
+    add("baseDir", scanner_.root);
+    add("mtime", std::to_string(file_->status().modified / 1'000'000));
+  }
+
+  std::shared_ptr<const Reader> reader_;
+  Order order_;
+  After after_;
+  std::filesystem::path archive_;
+  std::optional<std::chrono::milliseconds> quiet_period_;
+  const Environment* environment_ = nullptr;
+
+  FolderScanner scanner_;
+  Ledger ledger_;
+  WaitingFiles waiting_;
+  Clock::time_point next_scan_;
+  bool scanned_ = false;
+  std::deque<FoundFile> queue_;
+  std::map<std::string, FileReader::Bookmark> bookmarks_;
+  OriginProgress progress_;
+
+  std::optional<FileReader> file_;
+  std::uint64_t started_at_ = 0;
+};
+
+const Registered<Directory> kRegistered;
+
+}  // namespace
+}  // namespace headrace::directory

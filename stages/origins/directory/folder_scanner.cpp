@@ -1,0 +1,86 @@
+#include "stages/origins/directory/folder_scanner.h"
+
+#include <fnmatch.h>
+#include <poll.h>
+#include <sys/inotify.h>
+
+#include <array>
+
+namespace headrace::directory {
+namespace {
+
+bool is_in_progress(std::string_view name) {
+  return name.starts_with('.') || name.starts_with('_');
+}
+
+}  // namespace
+
+bool FolderScanner::matches(const std::string& name) const {
+  return !is_in_progress(name) && ::fnmatch(pattern.c_str(), name.c_str(), FNM_CASEFOLD) == 0;
+}
+
+// Without a notifier, as when the user's limit of them is reached, the timed scans still work.
+void FolderScanner::start_watching() {
+  notifier_ = Descriptor(::inotify_init1(IN_CLOEXEC | IN_NONBLOCK));
+}
+
+std::vector<FoundFile> FolderScanner::scan_all() {
+  std::vector<FoundFile> files;
+  ignored_ = 0;
+  watched_.clear();
+  scan(root, files);
+  return files;
+}
+
+void FolderScanner::scan(const std::filesystem::path& folder, std::vector<FoundFile>& files) {
+  if (notifier_) {
+    constexpr auto kEvents = IN_CREATE | IN_MODIFY | IN_CLOSE_WRITE | IN_MOVED_TO | IN_ATTRIB;
+    watched_[::inotify_add_watch(notifier_.get(), folder.c_str(), kEvents)] = folder;
+  }
+  std::error_code error;
+  const std::filesystem::directory_iterator entries(folder, error);
+  if (error && (folder == root || error != std::errc::no_such_file_or_directory)) {
+    throw std::system_error(error, "cannot read the folder " + folder.native());
+  }
+  for (const std::filesystem::directory_entry& entry : entries) {
+    const std::string name = entry.path().filename();
+    if (entry.is_directory(error)) {
+      const bool wanted = subfolders && !is_in_progress(name) && !entry.is_symlink(error);
+      if (wanted && !excluded.contains(entry.path())) scan(entry.path(), files);
+    } else if (!matches(name)) {
+      ++ignored_;
+    } else if (const std::optional<FileStatus> status = status_of(entry.path())) {
+      files.push_back({entry.path(), *status});
+    }
+  }
+}
+
+bool FolderScanner::take_changes(std::set<std::string>& paths) {
+  bool complete = true;
+  alignas(inotify_event) std::array<char, 16'384> buffer;
+  ssize_t size = 0;
+  while (notifier_ && (size = ::read(notifier_.get(), buffer.data(), buffer.size())) > 0) {
+    for (const char* at = buffer.data(); at < buffer.data() + size;) {
+      const auto& event = *reinterpret_cast<const inotify_event*>(at);
+      at += sizeof event + event.len;
+      const auto folder = watched_.find(event.wd);
+      if ((event.mask & IN_ISDIR) != 0) {
+        complete &= !subfolders;
+      } else if ((event.mask & IN_Q_OVERFLOW) != 0) {
+        complete = false;
+      } else if (folder != watched_.end() && event.len > 0 && matches(event.name)) {
+        paths.insert(folder->second / event.name);
+      }
+    }
+  }
+  return complete;
+}
+
+void FolderScanner::wait(std::chrono::milliseconds longest, const StopSignal* stop) const {
+  std::array<pollfd, 2> sources{
+      {{notifier_.get(), POLLIN, 0}, {stop != nullptr ? stop->descriptor() : -1, POLLIN, 0}}};
+  ::poll(sources.data(), sources.size(),
+         static_cast<int>(std::clamp<long>(longest.count(), 0, 60'000)));
+}
+
+}  // namespace headrace::directory

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <chrono>
+#include <filesystem>
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "runtime/stage/stop_signal.h"
+#include "stages/origins/directory/file_status.h"
+
+namespace headrace::directory {
+
+// Finds the files to read, and in follow mode hears of changes to them.
+class FolderScanner {
+ public:
+  std::filesystem::path root;
+  std::string pattern;
+  bool subfolders = false;
+  std::set<std::filesystem::path> excluded;
+
+  bool matches(const std::string& name) const;
+  // From now on, scans also watch the folders that they visit.
+  void start_watching();
+
+  std::vector<FoundFile> scan_all();
+  // Of the last full scan.
+  std::uint64_t ignored() const { return ignored_; }
+
+  // Adds the files that changed since the last call. False if only a full scan can tell.
+  bool take_changes(std::set<std::string>& paths);
+  void wait(std::chrono::milliseconds longest, const StopSignal* stop) const;
+
+ private:
+  void scan(const std::filesystem::path& folder, std::vector<FoundFile>& files);
+
+  Descriptor notifier_;
+  std::map<int, std::filesystem::path> watched_;
+  std::uint64_t ignored_ = 0;
+};
+
+}  // namespace headrace::directory

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <span>
+#include <string>
+#include <unordered_map>
+
+#include "formats/reader.h"
+#include "runtime/state/stage_state.h"
+#include "stages/origins/directory/file_status.h"
+
+namespace headrace::directory {
+
+// How far a file was read, and proof of what was in it.
+struct Position {
+  std::uint64_t offset = 0;
+  std::uint64_t line = 1;
+  std::uint64_t digest = 0;  // Of all bytes before `offset`.
+  DecoderState decoder_state = 0;
+  // What the format was shown to learn the layout. A resumed file shows it the same again.
+  std::uint64_t head_bytes = 0;
+  Ending head_ending = Ending::More;
+  bool after_unterminated_line = false;
+  bool has_unkept_errors = false;  // The file is the only copy of some rejected input.
+};
+
+struct LedgerEntry {
+  std::uint64_t id = 0;
+  std::string path;
+  Identity identity;
+  Position position;
+  // The file's change time when it was read to its end. While that stands, it need not be opened.
+  std::int64_t complete_at = 0;
+  bool retiring = false;  // It is to be archived or deleted.
+  std::int64_t missing_since = 0;
+  std::uint64_t last_scan = 0;  // Not saved.
+};
+
+// Every file that the origin has met. There is no high-water mark, so a late file is never missed.
+class Ledger {
+ public:
+  void load(const SavedState& saved);
+  static void save(const LedgerEntry& entry, StateWriter& state);
+
+  // Moves the entries of files that were renamed. Call it before `find` on any of `files`.
+  void follow_renames(std::span<const FoundFile> files, StateWriter& state);
+  LedgerEntry* find(const std::string& path);
+  LedgerEntry& find_or_add(const std::string& path);
+  void set_identity(LedgerEntry& entry, Identity identity);
+
+  // `files` is all that a full scan found. Forgets files that were retired, or are long gone.
+  void forget_missing(std::span<const FoundFile> files, StateWriter& state);
+
+ private:
+  void unindex(const LedgerEntry& entry);
+
+  std::unordered_map<std::string, LedgerEntry> by_path_;
+  std::map<Identity, LedgerEntry*> by_identity_;
+  std::uint64_t last_id_ = 0;
+  std::uint64_t scans_ = 0;
+};
+
+}  // namespace headrace::directory

@@ -1,0 +1,63 @@
+// The commands that act on a pipeline and its state.
+#include <fmt/format.h>
+
+#include "cli/loading.h"
+#include "cli/run_report.h"
+#include "cli/signals.h"
+#include "cli/terminal.h"
+#include "runtime/pipeline/reference.h"
+
+namespace headrace::cli {
+
+int run(const PipelineArguments& pipeline, const RunArguments& arguments) {
+  const StopSignal& stop = stop_on_signals();
+  const std::optional<Pipeline> loaded = load(pipeline);
+  if (!loaded) return kWrongUsage;
+
+  std::optional<ProgressBar> bar;
+  if (is_terminal(stderr)) bar.emplace();
+  const Summary summary = run_pipeline(
+      *loaded, {.environment = {.stop = &stop,
+                                .follow = arguments.follow,
+                                .restart = arguments.fresh ? Restart::Fresh : Restart::No},
+                .threads = arguments.threads,
+                .checkpoint_interval = std::chrono::milliseconds(arguments.checkpoint_interval),
+                .observer = bar ? &*bar : nullptr});
+  bar.reset();
+
+  print_summary(summary);
+  if (pipeline.json) fmt::print("{}\n", dump(summary.to_json()));
+  return summary.outcome == Outcome::Finished || summary.outcome == Outcome::Stopped ? kDone
+                                                                                     : kFailed;
+}
+
+int validate(const PipelineArguments& pipeline, bool connect) {
+  const std::optional<Pipeline> loaded = load(pipeline, connect);
+  if (!loaded) return kWrongUsage;
+  if (pipeline.json) {
+    fmt::print("{}\n", dump(validation_json(*loaded)));
+  } else {
+    fmt::print("{} is valid: {}, {}.\n", pipeline.file,
+               counted(loaded->user_stages().size(), "stage"),
+               counted(loaded->rules.size(), "rule"));
+  }
+  return kDone;
+}
+
+int reset(const PipelineArguments& pipeline) {
+  if (!std::filesystem::is_regular_file(pipeline.file)) {
+    throw UsageError(fmt::format("there is no pipeline file {}", pipeline.file));
+  }
+  const std::filesystem::path folder = state_folder_of(load_options(pipeline));
+  const bool has_state = exists(folder);
+  if (has_state) reset_state(folder, FileSystem::real());
+  if (pipeline.json) fmt::print("{}\n", dump({{"reset", has_state}, {"state", folder.native()}}));
+  if (has_state) {
+    fmt::print(stderr, "The next run reads everything again. Earlier output stays.\n");
+  } else {
+    fmt::print(stderr, "Nothing to reset: there is no state in {}.\n", folder.native());
+  }
+  return kDone;
+}
+
+}  // namespace headrace::cli

@@ -1,0 +1,50 @@
+# shellcheck shell=bash
+# What the scripts share. Sourcing it sets `root`, the top of the checkout.
+set -euo pipefail
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd -P)
+
+install_packages() { "$root/scripts/install-packages" "$@"; }
+
+# build_folder PRESET prints the folder that CMakePresets.json gives the preset.
+build_folder() {
+  if [[ $1 == release ]]; then echo "$root/build"; else echo "$root/build-$1"; fi
+}
+
+# configure PRESET [--tests] turns the tests on when asked, and never turns them off again. The
+# option changes no flags of the engine, so every script can share one build folder.
+configure() {
+  local preset=$1 tests=OFF log
+  if [[ ${2:-} == --tests ]] ||
+    grep -qsx 'HEADRACE_TESTS:BOOL=ON' "$(build_folder "$preset")/CMakeCache.txt"; then
+    install_packages engine test
+    tests=ON
+  else
+    install_packages engine
+  fi
+  if ! log=$(cmake -S "$root" --preset "$preset" -DHEADRACE_TESTS="$tests" 2>&1); then
+    echo "$log" >&2
+    return 1
+  fi
+}
+
+# compile PRESET [TARGET]... builds the targets, or else everything.
+compile() {
+  local preset=$1
+  shift
+  cmake --build "$(build_folder "$preset")" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" \
+    ${1:+--target} "$@" >&2
+}
+
+# make_venv FOLDER REQUIREMENTS... makes a virtual environment, unless it is up to date.
+make_venv() {
+  local folder=$1 wanted file options=()
+  shift
+  wanted=$(echo "$folder" && /usr/bin/python3 --version && cat "$@")
+  [[ $(cat "$folder/installed" 2>/dev/null) != "$wanted" ]] || return 0
+  echo "Installing Python packages in $folder" >&2
+  for file in "$@"; do options+=(--requirement "$file"); done
+  /usr/bin/python3 -m venv --clear "$folder"
+  "$folder/bin/pip" install --quiet --disable-pip-version-check "${options[@]}" >&2
+  echo "$wanted" >"$folder/installed"
+}

@@ -1,0 +1,51 @@
+"""Checks that two engines wrote the same records in the same order."""
+
+import csv
+import json
+from collections.abc import Iterator
+from itertools import zip_longest
+from pathlib import Path
+
+from bench.measure import BenchError
+
+# A CSV header (or None, for JSON) and one line. No made-up value holds a line break.
+Line = tuple[str | None, str]
+
+
+def lines(folder: Path) -> Iterator[Line]:
+    for file in sorted(folder.glob("*")):
+        with file.open(encoding="utf-8") as text:
+            header = next(text, "") if file.suffix == ".csv" else None
+            for line in text:
+                yield header, line
+
+
+def parse(line: Line | None, *, error: bool) -> object:
+    """The record on a line. A null field counts as absent, since the peers cannot omit one."""
+    if line is None:
+        return None
+    header, text = line
+    if header is not None:
+        return dict(zip(*csv.reader([header, text]), strict=True))
+    record = json.loads(text)
+    fields = record["record"] if error else record
+    return {name: value for name, value in fields.items() if value is not None}
+
+
+def compare(ours: Path, theirs: Path, label: str) -> tuple[int, int]:
+    """The numbers of records written and rejected. Raises at the first difference."""
+
+    def count(folder: str) -> int:
+        number = 0
+        pairs = zip_longest(lines(ours / folder), lines(theirs / folder))
+        for number, pair in enumerate(pairs, 1):
+            if pair[0] != pair[1]:
+                left, right = (parse(line, error=folder == "errors") for line in pair)
+                if left != right:
+                    raise BenchError(
+                        f"{label} disagrees at record {number:,} of {folder}:\n"
+                        f"  Headrace: {left}\n  the peer: {right}"
+                    )
+        return number
+
+    return count("records"), count("errors")

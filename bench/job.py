@@ -1,0 +1,26 @@
+"""What a job is: a pipeline, its input, and the same work written for each peer."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Peer:
+    """`work(file, output)` fills `output/records` and `output/errors`, which exist.
+
+    It imports its own engine, so that no process holds the other one. `module` names that import,
+    which is done once before the clock starts.
+    """
+
+    name: str
+    module: str
+    work: Callable[[Path, Path], None]
+
+
+@dataclass(frozen=True)
+class Job:
+    name: str  # Of a file in pipelines/.
+    data: str  # A kind that make_data.py knows.
+    rows: int
+    peers: tuple[Peer, ...]

@@ -1,0 +1,101 @@
+"""Times fresh processes, and takes their peak memory."""
+
+import json
+import shutil
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from bench.files import ROOT, sync
+from bench.job import Job, Peer
+
+
+class BenchError(Exception):
+    """A run failed or gave a wrong result, so its time means nothing."""
+
+
+@dataclass(frozen=True)
+class Sample:
+    seconds: float
+    peak_bytes: int
+
+
+@dataclass(frozen=True)
+class Result:
+    samples: list[Sample]
+
+    @property
+    def seconds(self) -> float:
+        return statistics.median(sample.seconds for sample in self.samples)
+
+    def time_cell(self) -> str:
+        times = [sample.seconds for sample in self.samples]
+        return f"{self.seconds:.3f} ({min(times):.3f} to {max(times):.3f})"
+
+    def memory_cell(self) -> str:
+        return f"{max(sample.peak_bytes for sample in self.samples) / 1e6:,.0f}"
+
+
+@dataclass(frozen=True)
+class Bench:
+    """What every section of the report is given."""
+
+    headrace: Path
+    scratch: Path
+    rounds: int
+    rows: int | None
+
+    def rows_of(self, job: Job) -> int:
+        return self.rows or job.rows
+
+    def clear(self, folder: Path) -> None:
+        """Deletes earlier output, durably, so that the next run's sync does not pay for that."""
+        if folder.exists():
+            shutil.rmtree(folder)
+        sync(self.scratch)
+
+    def launch(self, command: Sequence[str | Path]) -> tuple[Sample, str]:
+        """Runs a command, and returns its measurements and standard output.
+
+        A child's peak memory starts from that of the process that forked it, so GNU time, which
+        is tiny, does the fork and the wait4.
+        """
+        usage = self.scratch / "usage"
+        start = time.perf_counter()
+        done = subprocess.run(
+            ["/usr/bin/time", "-f", "%M", "-o", usage, *command], capture_output=True, text=True
+        )
+        seconds = time.perf_counter() - start
+        if done.returncode != 0:
+            raise BenchError(f"{' '.join(map(str, command))} failed:\n{done.stderr}")
+        return Sample(seconds, int(usage.read_text()) * 1024), done.stdout
+
+    def run_headrace(self, job: Job, source: Path, rows: int, output: Path, *more: str) -> Sample:
+        """Runs the job's pipeline on the folder `source`, which holds `rows` records."""
+        self.clear(output)
+        pipeline = ROOT / "pipelines" / f"{job.name}.yaml"
+        places = ["-p", f"input={source}", "-p", f"output={output}", "--state", f"{output}/state"]
+        sample, summary = self.launch([self.headrace, "run", pipeline, "--json", *places, *more])
+        if (read := json.loads(summary)["read"]) != rows:
+            raise BenchError(f"{job.name}: Headrace read {read:,} of {rows:,} records")
+        return sample
+
+    def run_peer(self, job: Job, peer: Peer, file: Path, output: Path) -> Sample:
+        self.clear(output)
+        command = [sys.executable, "-P", "-m", "bench.peer", job.name, peer.name]
+        sample, seconds = self.launch([*command, file, output])
+        return replace(sample, seconds=float(seconds.splitlines()[-1]))
+
+    def interleave(self, runs: Mapping[str, Callable[[], Sample]]) -> dict[str, Result]:
+        """Does each run once a round. The order rotates, so that drift favours none of them."""
+        names = list(runs)
+        results = {name: Result([]) for name in names}
+        for _ in range(self.rounds):
+            for name in names:
+                results[name].samples.append(runs[name]())
+            names.append(names.pop(0))
+        return results

@@ -1,7 +1,7 @@
 """The parts of the script API that need no speed. Embedded in the program, and run once."""
 
-import _signal  # type: ignore[import-not-found]  # `signal` takes longer to load than a small run
 import _collections_abc
+import _signal  # type: ignore[import-not-found]  # `signal` takes longer to load than a small run
 import sys
 from types import CodeType, ModuleType
 
@@ -30,7 +30,9 @@ class Log:
 
     def _log(self, level: int, message: object, values: tuple[object, ...]) -> None:
         first, *parts = str(message).split("{}", len(values))
-        filled = first + "".join(f"{value}{part}" for value, part in zip(values, parts))
+        filled = first + "".join(
+            f"{value}{part}" for value, part in zip(values, parts, strict=False)
+        )
         self._write(level, " ".join([filled, *map(str, values[len(parts) :])]))
 
     def debug(self, message: object, *values: object) -> None:
@@ -244,8 +246,8 @@ make_record: "Callable[[object, object, object], object]"  # Set by the engine.
 
 
 def restore_record(source_id: object, value: object, attributes: dict[str, str]) -> object:
-    return make_record(source_id, value, dict(attributes))
+    return make_record(source_id, value, dict(attributes))  # noqa: F821
 
 
 def create_record(source_id: object = "") -> object:
-    return make_record(source_id, {}, {})
+    return make_record(source_id, {}, {})  # noqa: F821

@@ -51,7 +51,7 @@ def duckdb_job(source: Path, output: Path, *, scan_once: bool) -> None:
 
 
 def polars_job(source: Path, output: Path, *, scan_once: bool) -> None:
-    """The sinks share one streaming scan, unless each filter is pushed into a scan of its own."""
+    """The sinks share one scan only if subplan elimination, which removes the cache, is off."""
     import polars as pl
 
     number = pl.col("credit_card")
@@ -63,7 +63,7 @@ def polars_job(source: Path, output: Path, *, scan_once: bool) -> None:
         issuer = pl.when(matches).then(pl.lit(name)).otherwise(issuer)
     masked = number.str.tail(4).str.pad_start(number.str.len_bytes(), "x")
 
-    trips = pl.scan_csv(source, infer_schema=False)
+    trips = pl.scan_csv(source, infer_schema=False).cache()
     accepted = trips.filter(~rejected).with_columns(
         credit_card=pl.when(by_card).then(masked).otherwise(number),
         credit_card_type=pl.when(by_card).then(issuer).otherwise(pl.lit("n/a")),
@@ -72,7 +72,7 @@ def polars_job(source: Path, output: Path, *, scan_once: bool) -> None:
         accepted.sink_csv(output / "records/out.csv", lazy=True),
         trips.filter(rejected).sink_csv(output / "errors/err.csv", lazy=True),
     ]
-    flags = pl.QueryOptFlags(predicate_pushdown=not scan_once)
+    flags = pl.QueryOptFlags(comm_subplan_elim=not scan_once)
     pl.collect_all(sinks, engine="streaming", optimizations=flags)
 
 

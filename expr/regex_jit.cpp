@@ -14,6 +14,10 @@ constexpr std::size_t kMaxTextBytes = 256;
 constexpr std::uint32_t kMatchLimit = 1000;
 constexpr std::uint32_t kMaxGroups = 32;  // With group 0.
 
+// With its start-up optimisations, the JIT of PCRE2 10.42 misses some matches that follow
+// alternatives of unequal length, such as that of `(b|)b+.` in "bb".
+constexpr std::uint32_t kOptions = PCRE2_UTF | PCRE2_DOLLAR_ENDONLY | PCRE2_NO_START_OPTIMIZE;
+
 template <typename Object>
 using Owned = std::unique_ptr<Object, void (*)(Object*)>;
 
@@ -47,8 +51,8 @@ JitRegex::JitRegex(std::string_view pattern, bool whole_text) {
   pcre2_set_newline(context.get(), PCRE2_NEWLINE_LF);
   int error = 0;
   PCRE2_SIZE error_offset = 0;
-  code_.reset(pcre2_compile(bytes_of(source), source.size(), PCRE2_UTF | PCRE2_DOLLAR_ENDONLY,
-                            &error, &error_offset, context.get()));
+  code_.reset(pcre2_compile(bytes_of(source), source.size(), kOptions, &error, &error_offset,
+                            context.get()));
   if (code_ != nullptr && pcre2_jit_compile(code_.get(), PCRE2_JIT_COMPLETE) != 0) code_.reset();
 }
 

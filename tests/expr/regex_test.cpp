@@ -122,6 +122,10 @@ TEST(Regex, TheSubsetIsConservative) {
   }
 }
 
+TEST(Regex, FindsAMatchAfterAlternativesOfUnequalLength) {
+  EXPECT_TRUE(Regex("(b|)b+.").search("bb", 0, {}));
+}
+
 TEST(Regex, Re2TakesOverWhereTheJitGivesUp) {
   std::string costly;
   for (int i = 0; i < 40; ++i) costly += "(?:a|.)";

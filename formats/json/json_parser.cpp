@@ -67,6 +67,7 @@ class JsonParser::Builder {
     values_.clear();
     names_.clear();
     objects_seen_ = 0;
+    end_ = text.end();
     has_escapes_ = text.find('\\') != std::string_view::npos;
     ondemand::document document;
     SIMDJSON_TRY(
@@ -88,7 +89,8 @@ class JsonParser::Builder {
  private:
   error_code read(ondemand::value& json, int depth, Value& result) {
     const std::string_view token = json.raw_json_token();
-    if (token.empty()) return simdjson::TAPE_ERROR;
+    // In a truncated value, simdjson takes the byte after the text for one more token.
+    if (token.data() >= end_) return simdjson::TAPE_ERROR;
     if (token.front() != '{' && token.front() != '[') {
       return read_scalar(json, without_trailing_space(token), result);
     }
@@ -196,6 +198,7 @@ class JsonParser::Builder {
   std::vector<std::string_view> names_;
   std::array<const Shape*, 64> guesses_{};
   std::size_t objects_seen_ = 0;
+  const char* end_ = nullptr;
   bool has_escapes_ = false;
 };
 

@@ -1,5 +1,7 @@
 #include "formats/json/json_splitter.h"
 
+#include <optional>
+
 #include <algorithm>
 
 #include "formats/byte_scan.h"
@@ -31,6 +33,18 @@ std::size_t string_stop(std::string_view text, std::size_t at) {
   return text.size();
 }
 
+// Whether `text`, which starts with '[', is a line such as "[2024] started". Nothing if that
+// depends on what comes next.
+std::optional<bool> is_log_line(std::string_view text) {
+  constexpr std::size_t kReach = 48;
+  text = text.substr(0, kReach);
+  std::size_t at = text.find_first_of("[]{\"\n", 1);
+  if (at != kNone && text[at] != ']') return false;
+  if (at != kNone) at = text.find_first_not_of(" \t", at + 1);
+  if (at == kNone) return text.size() == kReach ? std::optional(false) : std::nullopt;
+  return !is_space(text[at]) && !is_opener(text[at]) && text[at] != ',';
+}
+
 }  // namespace
 
 JsonSplitter::JsonSplitter(std::string_view text, DecoderState state, Ending ending,
@@ -47,6 +61,11 @@ bool JsonSplitter::find_item() {
       ++indent_;
       continue;
     }
+    if (c == '[' && !in_array(state_)) {
+      const std::optional<bool> is_prose = is_log_line(text_.substr(at_));
+      if (is_prose.value_or(false)) return true;
+      if (!is_prose && !is_all_there_is()) return false;
+    }
     if (c == ',') {
       state_ &= ~kNoCommaYet;
     } else if (c == '[' && split_arrays_ && !in_array(state_)) {
@@ -61,7 +80,7 @@ bool JsonSplitter::find_item() {
     indent_ = 0;
     cut_ = {at_ + 1, state_};
   }
-  if (ending_ == Ending::Final || (ending_ == Ending::Full && cut_.length == 0)) {
+  if (is_all_there_is()) {
     cut_ = {at_, state_};
   }
   return false;
@@ -76,7 +95,9 @@ std::string_view JsonSplitter::guess_item() const {
 }
 
 std::string_view JsonSplitter::measure_item() const {
-  const std::size_t end = is_opener(text_[at_]) ? container_end() : scalar_end();
+  const bool is_prose =
+      text_[at_] == '[' && !in_array(state_) && is_log_line(text_.substr(at_)).value_or(false);
+  const std::size_t end = is_opener(text_[at_]) && !is_prose ? container_end() : scalar_end();
   if (end == kNone) return {};
   const std::string_view item = text_.substr(at_, end - at_);
   return item.substr(0, item.find_last_not_of(kSpace) + 1);
@@ -86,6 +107,11 @@ void JsonSplitter::take(std::string_view item) {
   at_ += item.size();
   if (in_array(state_)) state_ |= kNoCommaYet;
   cut_ = {at_, state_};
+}
+
+// Whether the next item must be decided on the text in hand.
+bool JsonSplitter::is_all_there_is() const {
+  return ending_ == Ending::Final || (ending_ == Ending::Full && cut_.length == 0);
 }
 
 std::size_t JsonSplitter::end_of_text() const {
@@ -123,9 +149,7 @@ std::size_t JsonSplitter::container_end() const {
     }
     if (!is_space(c)) last = c;
   }
-  const bool cannot_close =
-      ending_ == Ending::Final || (ending_ == Ending::Full && cut_.length == 0);
-  return cannot_close ? broken_end() : kNone;
+  return is_all_there_is() ? broken_end() : kNone;
 }
 
 std::size_t JsonSplitter::broken_end() const {

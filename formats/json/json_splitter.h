@@ -39,6 +39,7 @@ class JsonSplitter {
   std::size_t container_end() const;
   std::size_t broken_end() const;
   std::size_t end_of_text() const;
+  bool is_all_there_is() const;
 
   std::string_view text_;
   Ending ending_;

@@ -1,6 +1,7 @@
 #include "runtime/errors/redactor.h"
 
 #include <absl/strings/ascii.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -16,6 +17,10 @@ constexpr std::size_t kShortestSubstring = 4;
 
 bool is_word_byte(std::string_view text, std::size_t at) {
   return at < text.size() && absl::ascii_isalnum(text[at]);
+}
+
+bool may_be_escaped(char byte) {
+  return text::needs_json_escape(byte) || byte == '\'' || (byte & 0x80) != 0;
 }
 
 // Whether one path is, or lies within, the other. A wildcard may stand for anything.
@@ -51,6 +56,19 @@ void hide_leaves(Value& value, Memory& memory) {
   }
 }
 
+// A key may be data too, as in a map of totals by card.
+void hide_keys(Value& map, const HiddenValues& hidden, Memory& memory) {
+  std::vector<std::string_view> names(map.shape()->names().begin(), map.shape()->names().end());
+  bool changed = false;
+  for (std::size_t slot = 0; slot < names.size(); ++slot) {
+    const std::string shown = hidden.hide_in(names[slot]);
+    if (shown == names[slot]) continue;
+    names[slot] = memory.arena.copy(fmt::format("{}{}{}", shown, kRepeatMark, slot + 1));
+    changed = true;
+  }
+  if (changed) map = Value::map(names, map.items(), memory);
+}
+
 void hide_by_value(Value& value, const HiddenValues& hidden, Memory& memory) {
   if (!value.is_container()) {
     if (value.is_masked()) return;
@@ -60,6 +78,7 @@ void hide_by_value(Value& value, const HiddenValues& hidden, Memory& memory) {
     return;
   }
   for (Value& item : value.own_items(memory)) hide_by_value(item, hidden, memory);
+  if (value.is_map() && !value.shape()->from_header()) hide_keys(value, hidden, memory);
 }
 
 // Decodes `text` again, since stages change records in place.
@@ -76,16 +95,27 @@ void each_original(const Chunk& chunk, std::string_view text, bool whole, Visit 
 }  // namespace
 
 void HiddenValues::add(std::string_view value) {
-  // A script's message may well quote the value stripped.
-  value.remove_prefix(std::min(value.find_first_not_of(" \t\r\n"), value.size()));
-  value = value.substr(0, value.find_last_not_of(" \t\r\n") + 1);
-  if (value.empty()) return;
-  values_.emplace(value);
-  lengths_.insert(value.size());
+  keep(value);
+  // A message may escape some of its characters, or break it into lines. The rest still shows.
+  while (!value.empty()) {
+    const std::size_t length = std::ranges::find_if(value, may_be_escaped) - value.begin();
+    if (length >= kShortestSubstring) keep(value.substr(0, length));
+    value.remove_prefix(std::min(length + 1, value.size()));
+  }
+}
+
+void HiddenValues::keep(std::string_view value) {
+  // A script's message may well quote the value stripped, or in another case.
+  std::string kept =
+      absl::AsciiStrToLower(absl::StripAsciiWhitespace({value.data(), value.size()}));
+  if (kept.empty()) return;
+  lengths_.insert(kept.size());
+  values_.insert(std::move(kept));
 }
 
 std::string HiddenValues::hide_in(std::string_view text) const {
   if (values_.empty()) return hide_secrets(std::string(text));
+  const std::string lower = absl::AsciiStrToLower({text.data(), text.size()});
   std::string shown;
   std::size_t hidden_until = 0;
   for (std::size_t at = 0; at < text.size(); ++at) {
@@ -93,7 +123,7 @@ std::string HiddenValues::hide_in(std::string_view text) const {
     for (auto length = lengths_.lower_bound(text.size() - at); length != lengths_.end(); ++length) {
       const bool within_word = is_word_byte(text, at - 1) || is_word_byte(text, at + *length);
       if (*length < kShortestSubstring && within_word) continue;
-      if (!values_.contains(text.substr(at, *length))) continue;
+      if (!values_.contains(std::string_view(lower).substr(at, *length))) continue;
       hidden_until = std::max(hidden_until, at + *length);
       break;
     }

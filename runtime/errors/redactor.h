@@ -24,6 +24,8 @@ class HiddenValues {
   bool traced = false;
 
  private:
+  void keep(std::string_view value);
+
   std::set<std::string, std::less<>> values_;
   std::set<std::size_t, std::greater<>> lengths_;
 };

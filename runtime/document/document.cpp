@@ -101,6 +101,12 @@ Document::Document(std::string source, std::vector<Diagnostic>& problems)
   }
   try {
     root_ = Converter(*this, problems).convert(YAML::Load(source_), 0);
+    // The parser stops at this marker without a word.
+    const std::size_t marker = source_.find("\n---", root_.offset);
+    if (marker != std::string::npos && !YAML::Load(source_.substr(marker)).IsNull()) {
+      problems.push_back({place_of(marker + 1), "a second YAML document starts here",
+                          "A file holds one pipeline. Remove this line, or all from here on."});
+    }
   } catch (const YAML::Exception& error) {
     const Place place = place_of(std::max(error.mark.pos, 0));
     const std::string_view rest = std::string_view(source_).substr(line_starts_[place.line - 1]);

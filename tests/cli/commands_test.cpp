@@ -29,6 +29,17 @@ TEST_F(CommandsTest, RunReportsOnStandardErrorAndPrintsJsonOnRequest) {
   EXPECT_EQ(output("n"), (Strings{"2", "4"}));
 }
 
+TEST_F(CommandsTest, AProgressBarShowsOnlyOnATerminal) {
+  // A run must last a moment before the bar is drawn.
+  chain.stages = {"type: python\nmode: record\nscript: import time; time.sleep(0.1)"};
+  save(chain.yaml());
+  ChildProcess on_terminal({"script", "-qec", "\"$PROGRAM\" run pipeline.yaml", "/dev/null"},
+                           folder.path(), {"PROGRAM=" HEADRACE_BINARY});
+  EXPECT_EQ(on_terminal.wait(), 0);
+  EXPECT_THAT(on_terminal.out(), HasSubstr("####] 100%  4 read, 1 error"));
+  EXPECT_THAT(headrace({"run", "pipeline.yaml", "--fresh"}).err, Not(HasSubstr("####")));
+}
+
 TEST_F(CommandsTest, ASecondRunSaysWhyItSkips) {
   EXPECT_EQ(headrace({"run", "pipeline.yaml"}).out, "");
   EXPECT_THAT(

@@ -1,5 +1,6 @@
 #include "runtime/state/state_store.h"
 #include "tests/support/pipeline_test.h"
+#include "tests/support/wait_until.h"
 
 namespace headrace::test {
 namespace {
@@ -49,6 +50,20 @@ TEST_F(StateTest, DamageStopsTheRunUntilTheUserStartsOver) {
   }
   EXPECT_EQ(run({}, {.fresh = true}).summary["written"], 2);
   EXPECT_EQ(read_text(state / "state.db.damaged"), altered);
+}
+
+TEST_F(StateTest, LosingAFileWithCommittedRecordsStopsTheRun) {
+  // The input is deleted only once a checkpoint covers it, with the output still open.
+  const Chain chain{.source = "format: json\nafter_read: delete\nquiet_period: 0s",
+                    .sink = "path: out\nmax_age: 0\nmax_idle: 0"};
+  save(chain.yaml());
+  {
+    const ChildProcess killed =
+        start({"run", "pipeline.yaml", "--follow", "--checkpoint-interval", "10"});
+    ASSERT_TRUE(wait_until([&] { return fs::is_empty(folder / "in"); }));
+  }
+  fs::resize_file(hidden_files(folder / "out").at(0), 1);
+  EXPECT_THAT(run(chain).reason(), HasSubstr("held committed records, and is cut short"));
 }
 
 TEST_F(StateTest, RenamingStagesRepeatsNothing) {

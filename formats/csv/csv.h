@@ -14,6 +14,7 @@ struct CsvReadOptions {
   Columns columns;                        // If given, the source has no header.
   bool keep_empty_rows = false;
   bool allow_short_rows = false;
+  bool trim_spaces = false;  // Around names, and values that are not quoted.
   std::size_t max_record_bytes = Reader::kDefaultMaxRecordBytes;
 };
 

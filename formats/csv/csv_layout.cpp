@@ -134,6 +134,12 @@ bool may_be_title(const Reading& reading) {
   return reading.rows.size() == 1 || (reading.rows.size() == 2 && splits(reading.rows[1]));
 }
 
+// As in "a, b, c". RFC 4180 makes those spaces part of the values, which few users expect.
+bool is_spaced(const Row& row) {
+  const auto has_space = [](const std::string& cell) { return cell.starts_with(' '); };
+  return row.cells.size() > 1 && std::all_of(row.cells.begin() + 1, row.cells.end(), has_space);
+}
+
 Columns distinct_names(Columns names) {
   absl::flat_hash_map<std::string, int> uses;
   for (std::size_t column = 0; column < names.size(); ++column) {
@@ -203,6 +209,12 @@ std::optional<CsvLayout> find_csv_layout(std::string_view head, Ending ending,
         "{} line(s) above the header were taken for a title; "
         "`skip_lines` overrides that",
         reading.header);
+  }
+  if (options.trim_spaces) {
+    for (std::string& name : layout.columns) name = std::string(without_outer_spaces(name));
+  } else if (!reading.rows.empty() && is_spaced(reading.rows.back())) {
+    if (!layout.note.empty()) layout.note += "; ";
+    layout.note += "the space after each delimiter is part of the value; `trim_spaces` removes it";
   }
   layout.columns = distinct_names(std::move(layout.columns));
   layout.header_bytes = head.size() - rest.size();

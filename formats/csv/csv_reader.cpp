@@ -49,6 +49,13 @@ void fill_values(const CsvRow& row, char delimiter, Value* values, Arena& arena)
   }
 }
 
+void trim_values(const CsvRow& row, std::span<Value> values) {
+  for (std::size_t column = 0; column < values.size(); ++column) {
+    if (row.raw_field(column).starts_with('"')) continue;
+    values[column] = Value::text(without_outer_spaces(values[column].as_text()));
+  }
+}
+
 class CsvDecoder final : public Decoder {
  public:
   CsvDecoder(CsvLayout layout, const CsvReadOptions& options, std::string preamble)
@@ -57,6 +64,7 @@ class CsvDecoder final : public Decoder {
         names_(columns_.begin(), columns_.end()),
         keep_empty_rows_(options.keep_empty_rows),
         allow_short_rows_(options.allow_short_rows),
+        trim_spaces_(options.trim_spaces),
         preamble_(std::move(preamble)) {}
 
   Cut cut(std::string_view text, DecoderState state, Ending ending) const override {
@@ -89,6 +97,7 @@ class CsvDecoder final : public Decoder {
       if (fitting == nullptr) return;
       Value root = Value::map(fitting, batch.memory, Value::kSpareFields);
       fill_values(row, delimiter_, root.own_items(batch.memory).data(), batch.memory.arena);
+      if (trim_spaces_) trim_values(row, root.own_items(batch.memory));
       batch.add_record(root, text);
     };
     each_csv_row(batch.input.view(), delimiter_, index, on_row, [&](std::string_view text) {
@@ -135,6 +144,7 @@ class CsvDecoder final : public Decoder {
   std::vector<std::string_view> names_;
   bool keep_empty_rows_;
   bool allow_short_rows_;
+  bool trim_spaces_;
   std::string preamble_;
 };
 

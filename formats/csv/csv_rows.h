@@ -35,6 +35,11 @@ inline char* unquote(std::string_view raw, char* out) {
   return out;
 }
 
+inline std::string_view without_outer_spaces(std::string_view text) {
+  text.remove_prefix(std::min(text.find_first_not_of(" \t"), text.size()));
+  return text.substr(0, text.find_last_not_of(" \t") + 1);
+}
+
 // Where the row ends that `scan` stopped in; `npos` if not within `text`.
 inline std::size_t broken_row_end(std::string_view text, const CsvScan& scan) {
   return text.find_first_of(kLineEnds, scan.field_start);

@@ -53,6 +53,12 @@ std::shared_ptr<const Reader> read_reader(Settings& format) {
                    .fallback = "false",
                    .when = when_csv(),
                    .advanced = true});
+  csv.trim_spaces =
+      format.flag({.key = "trim_spaces",
+                   .help = "Removes the spaces around names, and values that are not quoted.",
+                   .fallback = "false",
+                   .when = when_csv(),
+                   .advanced = true});
   JsonReadOptions json;
   json.split_arrays = format.flag({.key = "split_arrays",
                                    .help = "Makes a record of each element of a top-level array.",

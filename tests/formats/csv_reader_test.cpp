@@ -90,6 +90,14 @@ TEST(CsvReaderTest, ColumnsNameAFileWithoutAHeader) {
   EXPECT_EQ(read("1;2\n3;4\n", {.columns = {"a", "b"}}), "{'a':'1','b':'2'} {'a':'3','b':'4'}");
 }
 
+TEST(CsvReaderTest, SpacesAfterDelimitersAreNotedAndTrimmedOnRequest) {
+  const Buffer source("a, b\n\" 1 \", 2 \n");
+  EXPECT_THAT(make_csv_reader({})->open(source.view(), Ending::Final)->note,
+              HasSubstr("`trim_spaces`"));
+  EXPECT_EQ(read(source.view()), "{'a':' 1 ',' b':' 2 '}");
+  EXPECT_EQ(read(source.view(), {.trim_spaces = true}), "{'a':' 1 ','b':'2'}");
+}
+
 TEST(CsvReaderTest, AQuoteWithinAFieldIsText) {
   EXPECT_EQ(read("a,b\n5\" disk,x\"y\"\n"), R"({'a':'5\" disk','b':'x\"y\"'})");
 }

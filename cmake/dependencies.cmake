@@ -17,5 +17,10 @@ pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 
 # Scripts get the system's Python and its packages, whatever comes first on PATH.
 set(Python_EXECUTABLE /usr/bin/python3 CACHE FILEPATH "The Python to embed")
+# Debian optimises only the static library with profile feedback.
+set(Python_USE_STATIC_LIBS ON)
 find_package(Python REQUIRED COMPONENTS Interpreter Development.Embed)
 find_package(pybind11 REQUIRED)
+# For the modules that are built into that library.
+find_package(EXPAT REQUIRED)
+find_package(ZLIB REQUIRED)

@@ -20,8 +20,12 @@ std::size_t count_byte_with(std::string_view text, char byte) {
   const auto wanted = hn::Set(d, static_cast<std::uint8_t>(byte));
   std::size_t count = 0;
   std::size_t at = 0;
-  for (; at + hn::Lanes(d) <= text.size(); at += hn::Lanes(d)) {
-    count += hn::CountTrue(d, hn::Eq(hn::LoadU(d, bytes + at), wanted));
+  const std::size_t step = hn::Lanes(d);
+  for (; at + 4 * step <= text.size(); at += 4 * step) {
+    HWY_UNROLL(4)
+    for (std::size_t part = 0; part < 4; ++part) {
+      count += hn::CountTrue(d, hn::Eq(hn::LoadU(d, bytes + at + part * step), wanted));
+    }
   }
   for (; at < text.size(); ++at) count += text[at] == byte ? 1 : 0;
   return count;

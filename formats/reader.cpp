@@ -26,12 +26,17 @@ std::size_t Reader::check_encoding(std::string_view head) {
   return head.starts_with("\xEF\xBB\xBF") ? 3 : 0;
 }
 
-std::shared_ptr<const Decoder> Reader::read_all(std::string_view source, Batch& batch) const {
+std::shared_ptr<const Decoder> Reader::load(std::string_view source, Batch& batch) const {
   const Buffer padded(source);
   auto decoder = open(padded.view(), Ending::Final);
   batch.input.append(source.substr(decoder->header_bytes));
   batch.source_offset = decoder->header_bytes;
   batch.source_line = 1 + count_byte(source.substr(0, decoder->header_bytes), decoder->line_end);
+  return decoder;
+}
+
+std::shared_ptr<const Decoder> Reader::read_all(std::string_view source, Batch& batch) const {
+  auto decoder = load(source, batch);
   decoder->decode(batch, 0);
   return decoder;
 }

@@ -73,7 +73,9 @@ class Reader {
   // Null when more of the head is needed. Throws `FormatError`.
   virtual std::shared_ptr<const Decoder> open(std::string_view head, Ending ending) const = 0;
 
-  // Decodes a source that is all in memory, as the input of an empty batch.
+  // Makes a source that is all in memory the input of an empty batch, to be decoded from state 0.
+  std::shared_ptr<const Decoder> load(std::string_view source, Batch& batch) const;
+  // Also decodes it.
   std::shared_ptr<const Decoder> read_all(std::string_view source, Batch& batch) const;
 
   std::size_t max_record_bytes() const { return max_record_bytes_; }

@@ -195,7 +195,11 @@ void FieldPath::visit_from(std::size_t step, const Value& value,
 
 void FieldPath::change_alike(Value& root, Memory& memory,
                              absl::FunctionRef<void(Value&)> change) const {
-  change_from(0, root, memory, change);
+  if (steps_.size() != 1 || steps_[0].kind != Step::Name)
+    return change_from(0, root, memory, change);
+  if (!root.is_map()) return;
+  for (const std::uint32_t slot : root.shape()->find_alike(steps_[0].name))
+    change(root.own_items(memory)[slot]);
 }
 
 void FieldPath::change_from(std::size_t step, Value& value, Memory& memory,

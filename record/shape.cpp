@@ -5,8 +5,8 @@
 #include <absl/types/span.h>
 
 #include <algorithm>
-#include <atomic>
 #include <bit>
+#include <mutex>
 #include <vector>
 
 #include "record/text.h"
@@ -16,9 +16,19 @@ namespace {
 
 constexpr std::size_t kShapeBudget = std::size_t{1} << 20;
 
-std::uint64_t next_name_id() {
-  static std::atomic<std::uint64_t> last{0};
-  return last.fetch_add(1, std::memory_order_relaxed) + 1;
+// Equal names share an id, and so a place in each shape's memo. Names that are computed from
+// records may never repeat, so only the first few thousand are remembered.
+std::uint64_t id_for(const std::string& name) {
+  constexpr std::size_t kMostRemembered = 4096;
+  constexpr std::size_t kLongestRemembered = 256;
+  static std::mutex mutex;
+  static absl::flat_hash_map<std::string, std::uint64_t> ids;
+  static std::uint64_t last = 0;
+  const std::lock_guard lock(mutex);
+  if (const auto known = ids.find(name); known != ids.end()) return known->second;
+  if (ids.size() < kMostRemembered && name.size() <= kLongestRemembered)
+    ids.emplace(name, last + 1);
+  return ++last;
 }
 
 bool is_plain(std::string_view name) { return std::ranges::none_of(name, text::needs_json_escape); }
@@ -31,7 +41,7 @@ std::string_view without_repeat_mark(std::string_view name) {
   return repeat ? name.substr(0, mark) : name;
 }
 
-FieldName::FieldName(std::string text) : text_(std::move(text)), id_(next_name_id()) {}
+FieldName::FieldName(std::string text) : text_(std::move(text)), id_(id_for(text_)) {}
 
 void Shape::build_index() const {
   const std::size_t buckets = std::bit_ceil(std::size_t{size_} * 2);

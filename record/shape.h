@@ -85,7 +85,7 @@ class Shape {
   mutable std::span<std::uint32_t> index_;
   mutable const Alike* alike_ = nullptr;
   mutable const Shape* last_longer_ = nullptr;
-  mutable std::array<std::uint64_t, 8> memo_{};
+  mutable std::array<std::uint64_t, 16> memo_{};
 };
 
 // Makes shapes, and gives the same one for the same request.

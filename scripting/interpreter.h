@@ -6,8 +6,7 @@ namespace headrace::python {
 
 namespace py = pybind11;
 
-// Starts the process's one interpreter, if it has not started yet. Scripts must run on the thread
-// that first called this, since Python handles signals only there.
+// Starts the process's one interpreter, if it has not started yet.
 void start_interpreter();
 
 // The module made from prelude.py. Like all Python objects, it needs the GIL.

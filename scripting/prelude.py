@@ -1,5 +1,6 @@
 """The parts of the script API that need no speed. Embedded in the program, and run once."""
 
+import _ast
 import _collections_abc
 import _signal  # type: ignore[import-not-found]  # `signal` takes longer to load than a small run
 import sys
@@ -147,16 +148,51 @@ def describe(error: BaseException, trace: "Any", files: tuple[str, ...]) -> str:
     return ": ".join(part for part in (place, type(error).__name__, text) if part)
 
 
+def with_global_names(code: CodeType, text: str) -> CodeType:
+    """The same script, with its names declared global: Python caches only such lookups."""
+    tree: Any = compile(text, code.co_filename, "exec", _ast.PyCF_ONLY_AST)
+    names = list(code.co_names) or ["records"]
+    tree.body.insert(0, _ast.Global(names, lineno=1, col_offset=0))
+    try:
+        return compile(tree, code.co_filename, "exec")
+    except (SyntaxError, RecursionError):  # `from __future__` must come first, for one.
+        return code
+
+
 def compile_script(text: str, file: str) -> CodeType | tuple[str, int]:
     """The code, or else the fault and its offset in bytes."""
     try:
-        return compile(text, file, "exec")
+        return with_global_names(compile(text, file, "exec"), text)
     except SyntaxError as error:
         lines = text.split("\n")[: error.lineno or 1]
         lines[-1] = lines[-1][: max((error.offset or 1) - 1, 0)]
         return f"Python cannot parse this: {error.msg}", len("\n".join(lines).encode())
     except (ValueError, RecursionError, MemoryError) as error:
         return f"Python cannot parse this: {error!r}", 0
+
+
+def needs_one_thread(text: str) -> bool:
+    """Whether the script may hold something that is tied to a thread, as a SQLite connection is."""
+    harmless = (
+        "base64 bisect calendar collections copy csv datetime functools hashlib heapq hmac html "
+        "ipaddress itertools json math operator random re statistics string struct textwrap "
+        "unicodedata urllib.parse uuid zlib zoneinfo"
+    )
+    imported: set[str] = set()
+    nodes: list[Any] = [compile(text, "", "exec", _ast.PyCF_ONLY_AST)]
+    while nodes:
+        node = nodes.pop()
+        if isinstance(node, list):
+            nodes += node
+        elif isinstance(node, _ast.Import):
+            imported.update(alias.name for alias in node.names)
+        elif isinstance(node, _ast.ImportFrom):
+            imported.add(str(node.module))
+        elif isinstance(node, _ast.Name) and node.id in ("__import__", "exec", "eval"):
+            return True
+        elif isinstance(node, _ast.AST):
+            nodes += (getattr(node, field, None) for field in node._fields)
+    return not imported.issubset(harmless.split())
 
 
 def loops_more_than_once(text: str) -> bool:

@@ -9,7 +9,9 @@ namespace {
 // Runs `body` with the GIL. A Python error must not leave with it, since it holds Python objects.
 template <typename Body>
 void with_python(Body body) {
-  const py::gil_scoped_acquire gil;
+  py::gil_scoped_acquire gil;
+  // Keeps this thread's Python state, which would else be made anew for every batch.
+  if (thread_local bool kept = false; !std::exchange(kept, true)) gil.inc_ref();
   try {
     body();
   } catch (const py::error_already_set& error) {
@@ -75,7 +77,7 @@ class PythonStage final : public Processor {
   }
 
  private:
-  static std::string load(Settings& settings, Setting setting, py::object& code) {
+  std::string load(Settings& settings, Setting setting, py::object& code) {
     const std::string key = setting.key;
     std::string text = settings.script(std::move(setting));
     if (text.empty()) return text;
@@ -84,6 +86,7 @@ class PythonStage final : public Processor {
       const py::object result = prelude().attr("compile_script")(text, fmt::format("<{}>", key));
       if (!py::isinstance<py::tuple>(result)) {
         code = result;
+        traits.one_thread |= prelude().attr("needs_one_thread")(text).cast<bool>();
         return;
       }
       const auto [message, offset] = result.cast<std::pair<std::string, std::size_t>>();

@@ -140,9 +140,11 @@ py::dict ScriptBatch::api() {
 }
 
 ScriptBatch::~ScriptBatch() {
-  for (const Proxies& proxies : proxies_) {
-    Py_XDECREF(proxies.record);
-    Py_XDECREF(proxies.fields);
+  for (const auto& [thread, pool] : pools_) {
+    for (const Proxies& proxies : pool) {
+      Py_XDECREF(proxies.record);
+      Py_XDECREF(proxies.fields);
+    }
   }
 }
 
@@ -157,7 +159,9 @@ void ScriptBatch::open(Work& work) {
   work_ = &work;
   const std::size_t count = work.records().size();
   fates_.assign(count, Fate::Unseen);
-  if (proxies_.size() < count) proxies_.resize(count);
+  std::vector<Proxies>& pool = pools_[std::this_thread::get_id()];
+  if (pool.size() < count) pool.resize(count);
+  proxies_ = pool;
   written_.clear();
   rejected_.clear();
   open_batch = this;

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <string>
+#include <thread>
 #include <vector>
 
 #include "runtime/stage/work.h"
@@ -80,7 +82,10 @@ class ScriptBatch {
   std::uint64_t offer_number_ = 0;
   int current_ = kNone;
   std::vector<Fate> fates_;
-  std::vector<Proxies> proxies_;  // Reused from batch to batch, unless the script keeps one.
+  // Reused from batch to batch, unless the script keeps one. Each thread has its own, so that they
+  // stay in one core's cache.
+  std::map<std::thread::id, std::vector<Proxies>> pools_;
+  std::span<Proxies> proxies_;
   std::vector<Written> written_;
   std::vector<Rejected> rejected_;
 };

@@ -20,7 +20,8 @@ using Fate = ScriptBatch::Fate;
 ScriptHost::ScriptHost(const Scripts& scripts, const Opening& opening)
     : scripts_(scripts),
       name_(opening.name),
-      watchdog_(opening.name, scripts.time_limit, opening.environment.stop),
+      watchdog_(opening.name, scripts.time_limit, opening.environment.stop,
+                std::chrono::seconds(opening.environment.preview ? 0 : 2)),
       batch_(watchdog_) {
   py::dict sdc = ScriptBatch::api();
   sdc["log"] = prelude().attr("Log")(py::cpp_function([this](int level, py::handle text) {

@@ -8,6 +8,7 @@
 #include <optional>
 
 #include "runtime/log.h"
+#include "scripting/interpreter.h"
 
 namespace headrace::python {
 namespace {
@@ -15,22 +16,25 @@ namespace {
 using Clock = std::chrono::steady_clock;
 using namespace std::chrono_literals;
 
-// For a script to finish its batches after a stop request, and to give way once interrupted.
+// For a script to give way once it is interrupted.
 constexpr auto kPatience = 2s;
 
 std::atomic<Watchdog*> on_watch = nullptr;
 
 }  // namespace
 
-Watchdog::Watchdog(std::string stage, std::chrono::milliseconds limit, const StopSignal* stop)
+Watchdog::Watchdog(std::string stage, std::chrono::milliseconds limit, const StopSignal* stop,
+                   std::chrono::milliseconds grace)
     : stage_(std::move(stage)),
       limit_(limit),
       stop_(stop),
+      grace_(grace),
       thread_([this](const std::stop_token& leaving) { patrol(leaving); }) {}
 
 Watchdog::Watch::Watch(Watchdog& watchdog) {
   watchdog.note_progress();
   watchdog.verdict_ = Verdict::None;
+  watchdog.running_thread_ = ::pthread_self();
   on_watch = &watchdog;
 }
 
@@ -41,11 +45,26 @@ bool Watchdog::has_struck() {
   return watchdog != nullptr && watchdog->verdict() != Verdict::None;
 }
 
+void Watchdog::interrupt() const {
+  const pthread_t target = running_thread_;
+  // A signal also ends a sleep or a regular expression, but Python heeds it only on one thread.
+  if (::pthread_equal(target, first_thread_) != 0) {
+    ::pthread_kill(target, SIGUSR2);
+    return;
+  }
+  // On a thread of its own, because the script may never give up the GIL.
+  std::thread([target] {
+    const py::gil_scoped_acquire gil;
+    if (has_struck()) PyThreadState_SetAsyncExc(target, prelude().attr("Interrupt").ptr());
+  }).detach();
+}
+
 void Watchdog::patrol(const std::stop_token& leaving) {
   std::mutex mutex;
   std::condition_variable_any sleep;
   std::unique_lock lock(mutex);
-  const auto tick = std::clamp<std::chrono::milliseconds>(limit_ / 10, 10ms, 500ms);
+  const auto tick =
+      std::clamp<std::chrono::milliseconds>(std::min(limit_ / 10, grace_), 10ms, 500ms);
   std::uint64_t seen = 0;
   Clock::time_point moved = Clock::now();
   Clock::time_point before_stop = moved;
@@ -60,7 +79,7 @@ void Watchdog::patrol(const std::stop_token& leaving) {
     if (!running) continue;
 
     if (verdict_ == Verdict::None && now - moved >= limit_) verdict_ = Verdict::OverTime;
-    if (verdict_ == Verdict::None && now - before_stop >= kPatience) verdict_ = Verdict::Stopped;
+    if (verdict_ == Verdict::None && now > before_stop + grace_) verdict_ = Verdict::Stopped;
     if (verdict_ == Verdict::None) continue;
     if (now - before_verdict >= kPatience) {
       log(Level::Error, stage_,
@@ -70,7 +89,7 @@ void Watchdog::patrol(const std::stop_token& leaving) {
               "checkpoint");
       std::_Exit(1);
     }
-    ::pthread_kill(watched_, SIGUSR2);
+    interrupt();
   }
 }
 

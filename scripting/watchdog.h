@@ -18,8 +18,9 @@ class Watchdog {
  public:
   enum class Verdict : std::uint8_t { None, OverTime, Stopped };
 
-  // Watches the calling thread.
-  Watchdog(std::string stage, std::chrono::milliseconds limit, const StopSignal* stop);
+  // After a stop request, scripts have `grace` to finish the batches under way.
+  Watchdog(std::string stage, std::chrono::milliseconds limit, const StopSignal* stop,
+           std::chrono::milliseconds grace);
 
   // Marks the time in which a script runs.
   class Watch {
@@ -39,12 +40,15 @@ class Watchdog {
   static bool has_struck();
 
  private:
+  void interrupt() const;
   void patrol(const std::stop_token& leaving);
 
   std::string stage_;
   std::chrono::milliseconds limit_;
   const StopSignal* stop_;
-  pthread_t watched_ = ::pthread_self();
+  std::chrono::milliseconds grace_;
+  pthread_t first_thread_ = ::pthread_self();
+  std::atomic<pthread_t> running_thread_ = first_thread_;
   std::atomic<std::uint64_t> progress_ = 0;
   std::atomic<Verdict> verdict_ = Verdict::None;
   std::jthread thread_;

@@ -113,8 +113,8 @@ CsvScan scan_blocks(std::string_view text, char delimiter, CsvIndex* index) {
     scan.field_start = after_last(separators, scan.field_start);
     if constexpr (kIndexed) {
       const auto at = static_cast<std::uint32_t>(base);
-      index->separators.end = append_positions<6>(separators, at, index->separators.end);
-      index->line_ends.end = append_positions<2>(line_ends, at, index->line_ends.end);
+      index->separators.end = append_positions<8>(separators, at, index->separators.end);
+      index->line_ends.end = append_positions<1>(line_ends, at, index->line_ends.end);
       if ((specials & valid) != 0) {
         index->specials.end = append_positions<1>(specials & valid, at, index->specials.end);
       }

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 
 #include "formats/csv/csv.h"
 #include "formats/json/json_text.h"
@@ -16,7 +17,11 @@ bool looks_like_formula(std::string_view text) {
 
 class CsvWriter final : public Writer {
  public:
-  explicit CsvWriter(CsvWriteOptions options) : options_(options) {}
+  explicit CsvWriter(CsvWriteOptions options) : options_(options) {
+    for (const char c : {options.delimiter, '"', '\n', '\r'}) {
+      needs_quotes_[static_cast<unsigned char>(c)] = 1;
+    }
+  }
 
   std::string_view extension() const override { return options_.delimiter == '\t' ? "tsv" : "csv"; }
   bool has_columns() const override { return true; }
@@ -38,6 +43,8 @@ class CsvWriter final : public Writer {
       for (const Value* value = values.data(); value != values.data() + values.size();) {
         if (value->is_free_of(options_.delimiter) && !options_.spreadsheet) {
           value = write_run(value, values.data() + values.size(), out);
+        } else if (value->is_text()) {
+          write_text((value++)->as_text(), out);
         } else {
           finite &= write_value(*value++, out);
         }
@@ -98,13 +105,13 @@ class CsvWriter final : public Writer {
     char* const start = out.reserve(2 * text.size() + 4);
     const char delimiter = options_.delimiter;
     const bool defuse = options_.spreadsheet && looks_like_formula(text);
-    bool quote = defuse;
+    std::uint8_t quote = defuse ? 1 : 0;
     char* next = start;
     for (const char c : text) {
-      quote |= (c == delimiter) | (c == '"') | (c == '\n') | (c == '\r');
+      quote |= needs_quotes_[static_cast<unsigned char>(c)];
       *next++ = c;
     }
-    if (quote) {
+    if (quote != 0) {
       next = start;
       *next++ = '"';
       if (defuse) *next++ = '\'';
@@ -123,6 +130,7 @@ class CsvWriter final : public Writer {
   }
 
   CsvWriteOptions options_;
+  std::array<std::uint8_t, 256> needs_quotes_{};
 };
 
 }  // namespace

@@ -58,7 +58,7 @@ Value ErrorRecords::error_record(const Rejection& rejection, std::string_view st
       memory);
 }
 
-Value ErrorRecords::original(std::uint32_t source) {
+Value ErrorRecords::original(std::uint32_t source, std::span<const Value> only_through) {
   Batch& batch = chunk_.batch;
   Memory& memory = batch.memory;
   if (!chunk_.decoder || batch.piece(source).empty()) return {};
@@ -74,6 +74,7 @@ Value ErrorRecords::original(std::uint32_t source) {
        {"line", integer(lines_.line_of(source))},
        {"offset", integer(batch.offset_of(source))},
        {"attributes", attributes},
+       {"only_through", Value::list(only_through, memory)},
        {is_text ? "input" : "input_base64", is_text ? Value::text(input) : Value::bytes(input)}},
       memory);
 }

@@ -9,6 +9,7 @@
 namespace headrace {
 
 constexpr int kErrorFormatVersion = 1;
+constexpr const char* kOriginalsFolder = "originals";  // In the state folder.
 
 // Line numbers for the pieces of one chunk. Cheapest when asked in source order.
 class LineCounter {
@@ -30,7 +31,8 @@ class ErrorRecords {
   // What users see: `record`, `stage`, `code`, `message`, `source`, `position`, `time`.
   Value error_record(const Rejection& rejection, std::string_view stage);
   // What a replay starts from: the input as it was read, unmasked. Null if there is none.
-  Value original(std::uint32_t source);
+  // `only_through` names the stages that rejected it, if it was also delivered elsewhere.
+  Value original(std::uint32_t source, std::span<const Value> only_through);
 
  private:
   Chunk& chunk_;

@@ -28,7 +28,7 @@ void Checkpointer::enrol_absent(const Environment& environment) {
 
 void Checkpointer::forget_the_rest() {
   for (const std::string& owner : store_.owners()) {
-    if (is_enrolled(owner)) continue;
+    if (is_enrolled(owner) || owner == Outbox::kOwner) continue;
     store_.each(owner, [&](std::string_view key, std::string_view /*value*/) {
       StateWriter(changes_, owner).erase(std::string(key));
     });
@@ -47,11 +47,15 @@ void Checkpointer::take(bool finishing) {
   for (const Member& member : members_) {
     StateWriter state(changes_, member.owner);
     member.destination->sync(state, finishing);
+    for (Event& event : member.destination->take_events()) {
+      outbox_.add(member.owner.substr(member.owner.find('/') + 1), std::move(event), changes_);
+    }
   }
   store_.commit(changes_);
   changes_.clear();
   if (on_commit) on_commit();
   for (const Member& member : members_) member.destination->publish();
+  outbox_.release();
   for (const std::function<void()>& action : std::exchange(actions_, {})) action();
 }
 

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "runtime/execution/outbox.h"
 #include "runtime/stage/stage.h"
 
 namespace headrace {
@@ -12,7 +13,7 @@ namespace headrace {
 // Commits the state and the destinations' output as one: sync, commit, publish.
 class Checkpointer {
  public:
-  explicit Checkpointer(StateStore& store) : store_(store) {}
+  explicit Checkpointer(StateStore& store) : store_(store), outbox_(store) {}
 
   // `destination` is open.
   void enrol(Destination& destination, std::string owner);
@@ -26,6 +27,7 @@ class Checkpointer {
   void add(std::vector<std::function<void()>>& actions);
 
   void take(bool finishing);
+  Outbox& outbox() { return outbox_; }
   // Called as soon as a checkpoint is durable, whatever fails after that.
   std::function<void()> on_commit;
 
@@ -38,6 +40,7 @@ class Checkpointer {
   bool is_enrolled(const std::string& owner) const;
 
   StateStore& store_;
+  Outbox outbox_;
   std::vector<Member> members_;
   std::vector<std::unique_ptr<Destination>> finishers_;
   StateChanges changes_;

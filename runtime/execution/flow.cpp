@@ -5,7 +5,10 @@
 #include <algorithm>
 #include <chrono>
 
+#include "formats/json/json_text.h"
+#include "record/scalar.h"
 #include "runtime/errors/error_records.h"
+#include "runtime/errors/replay.h"
 
 namespace headrace {
 namespace {
@@ -41,6 +44,17 @@ bool passes(const Record& record, const Guards& guards, Work& work) {
   return true;
 }
 
+void add_event(const Event& event, Batch& batch, std::vector<Record>& lane) {
+  Arena& arena = batch.memory.arena;
+  const Value root = parse_json(event, batch.memory);
+  const Attribute* attributes =
+      with_attribute(nullptr, "sdc.event.type", root.field("type")->as_text(), arena);
+  attributes = with_attribute(attributes, "sdc.event.version", "1", arena);
+  attributes = with_attribute(attributes, "sdc.event.creation_timestamp",
+                              std::to_string(now_microseconds() / 1000), arena);
+  lane.push_back({root, attributes, batch.add_span(batch.input.view().substr(0, 0))});
+}
+
 std::string_view text_field(const Value& map, std::string_view name) {
   return map.field(name)->as_text();
 }
@@ -48,12 +62,22 @@ std::string_view text_field(const Value& map, std::string_view name) {
 }  // namespace
 
 Flow::Flow(const Pipeline& pipeline) : pipeline_(pipeline), redactor_(pipeline) {
-  for (const Rule& rule : pipeline.rules) watches_.emplace_back(rule);
+  for (const Rule& rule : pipeline.rules) watches_.emplace_back(rule, redactor_);
 }
 
-void Flow::decode(Job& job) {
+void Flow::decode(Job& job) const {
   const Stopwatch stopwatch(job.stages[0].counts);
-  if (job.chunk.decoder) job.chunk.decoder->decode(job.chunk.batch, job.chunk.decoder_state);
+  Chunk& chunk = job.chunk;
+  for (const auto& [port, event] : job.events) add_event(event, chunk.batch, job.lanes[port]);
+  const std::optional<std::size_t> port = pipeline_.event_port(0);
+  const auto add_own = [&](const std::vector<Event>& events) {
+    for (const Event& event : events) {
+      if (port) add_event(event, chunk.batch, job.lanes[*port]);
+    }
+  };
+  add_own(chunk.events_before);
+  if (chunk.decoder) chunk.decoder->decode(chunk.batch, chunk.decoder_state);
+  add_own(chunk.events_after);
 }
 
 void Flow::run_origin(Job& job) const {
@@ -68,12 +92,24 @@ void Flow::run_origin(Job& job) const {
         {{Value(), batch.attributes, piece.source}, 0, piece.code, std::move(piece.message), true});
   }
   job.lanes[0].swap(batch.records);
-  finish_lanes(job, pipeline_.stages[0]);
+  finish_lanes(job, 0);
 }
 
 void Flow::gather_input(Job& job, std::size_t index) const {
   std::vector<Record>& input = job.stages[index].input;
-  const std::vector<std::size_t>& ports = pipeline_.stages[index].inputs;
+  std::span<const std::size_t> ports = pipeline_.stages[index].inputs;
+  std::vector<std::size_t> allowed;
+  if (!job.chunk.only_through.empty()) {
+    const ReplayRoute route(pipeline_, job.chunk.only_through);
+    for (const std::size_t port : ports) {
+      if (route.allows(pipeline_.ports[port].stage, index)) allowed.push_back(port);
+    }
+    ports = allowed;
+    for (const std::size_t port : pipeline_.stages[index].inputs) {
+      if (std::ranges::count(allowed, port) == 0)
+        job.stages[index].counts.dropped += job.lane_counts[port];
+    }
+  }
   if (ports.size() == 1 && pipeline_.ports[ports[0]].readers == 1 && !job.keep_lanes) {
     input.swap(job.lanes[ports[0]]);
     return;
@@ -104,7 +140,7 @@ void Flow::run_stage(Job& job, std::size_t index) const {
   const auto outputs = std::span(job.lanes).subspan(stage.first_port, stage.port_count);
   Work work(job, index, outputs, redactor_);
   const std::size_t first_rejection = job.rejections.size();
-  counts.in = work.records().size();
+  counts.in = work.records().size() + counts.dropped;
   if (!stage.guards.required_fields.empty() || !stage.guards.preconditions.empty()) {
     std::erase_if(work.records(),
                   [&](const Record& record) { return !passes(record, stage.guards, work); });
@@ -115,7 +151,7 @@ void Flow::run_stage(Job& job, std::size_t index) const {
     stage.processor().process(work);
   }
 
-  counts.dropped = work.dropped();
+  counts.dropped += work.dropped();
   counts.errors = job.rejections.size() - first_rejection;
   for (const std::vector<Record>& lane : outputs) counts.out += lane.size();
   if (stage.type->role == Role::Destination)
@@ -127,23 +163,58 @@ void Flow::run_stage(Job& job, std::size_t index) const {
     counts.dropped += std::exchange(counts.errors, 0);
     job.rejections.resize(first_rejection);
   }
-  finish_lanes(job, stage);
+  finish_lanes(job, index);
   if (stage.instance->traits.ordered && job.checkpoint) {
     StateWriter state(job.changes, stage.owner);
     stage.processor().save(state);
   }
 }
 
-void Flow::finish_lanes(Job& job, const PipelineStage& stage) const {
-  for (std::size_t port = stage.first_port; port < stage.first_port + stage.port_count; ++port) {
-    std::vector<Record>& lane = job.lanes[port];
-    job.lane_counts[port] = lane.size();
-    if (pipeline_.ports[port].readers > 1 || job.keep_lanes) {
-      for (Record& record : lane) record.share();
+void Flow::finish_lane(Job& job, std::size_t port) const {
+  std::vector<Record>& lane = job.lanes[port];
+  job.lane_counts[port] = lane.size();
+  if (pipeline_.ports[port].readers > 1 || job.keep_lanes) {
+    for (Record& record : lane) record.share();
+  }
+  for (std::size_t rule = 0; rule < watches_.size(); ++rule) {
+    if (watches_[rule].rule().port == port)
+      watches_[rule].look_at(lane, job.chunk, job.findings[rule]);
+  }
+}
+
+void Flow::finish_lanes(Job& job, std::size_t index) const {
+  const PipelineStage& stage = pipeline_.stages[index];
+  for (std::size_t port = 0; port < stage.port_count; ++port)
+    finish_lane(job, stage.first_port + port);
+  if (const auto port = pipeline_.event_port(index)) finish_lane(job, *port);
+  job.stages[index].done_at = std::chrono::steady_clock::now();
+}
+
+void Flow::keep_originals(Job& job, ErrorRecords& maker) const {
+  std::vector<bool> delivered(job.chunk.batch.spans.size());
+  for (std::size_t index = 0; index < pipeline_.error_stage(); ++index) {
+    if (pipeline_.stages[index].type->role != Role::Destination ||
+        job.stages[index].counts.out == 0)
+      continue;
+    // A destination's input also holds the records that it rejected itself.
+    std::vector<std::uint32_t> taken(delivered.size());
+    for (const Record& record : job.stages[index].input) ++taken[record.source];
+    for (const Rejection& rejection : job.rejections) {
+      if (rejection.stage == index) taken[rejection.record.source] = 0;
     }
-    for (std::size_t rule = 0; rule < watches_.size(); ++rule) {
-      if (watches_[rule].rule().port != port) continue;
-      watches_[rule].look_at(lane, job.chunk, redactor_, job.findings[rule]);
+    for (const Record& record : job.stages[index].input) {
+      if (taken[record.source] > 0) delivered[record.source] = true;
+    }
+  }
+  for (auto next = job.rejections.begin(); next != job.rejections.end();) {
+    const std::uint32_t source = next->record.source;
+    std::vector<Value> stages;
+    for (; next != job.rejections.end() && next->record.source == source; ++next) {
+      if (delivered[source] || !job.chunk.only_through.empty())
+        stages.push_back(Value::text(pipeline_.stages[next->stage].name));
+    }
+    if (const Value original = maker.original(source, stages); !original.is_null()) {
+      job.stages[pipeline_.spool_stage()].input.push_back({original, nullptr, source});
     }
   }
 }
@@ -152,17 +223,19 @@ void Flow::collect_errors(Job& job) const {
   const auto source_of = [](const Rejection& rejection) { return rejection.record.source; };
   std::ranges::stable_sort(job.rejections, {}, source_of);
   std::vector<Record>& errors = job.stages[pipeline_.error_stage()].input;
-  std::vector<Record>& originals = job.stages[pipeline_.spool_stage()].input;
   ErrorRecords maker(job.chunk, redactor_);
   for (const Rejection& rejection : job.rejections) {
-    const std::uint32_t source = source_of(rejection);
-    errors.push_back({maker.error_record(rejection, pipeline_.stages[rejection.stage].name),
-                      rejection.record.attributes, source});
-    if (!originals.empty() && originals.back().source == source) continue;
-    if (const Value original = maker.original(source); !original.is_null()) {
-      originals.push_back({original, nullptr, source});
+    const Value error = maker.error_record(rejection, pipeline_.stages[rejection.stage].name);
+    // For `record:errorCode()` and the like, in the settings of the destination.
+    const Attribute* attributes = job.chunk.batch.attributes;
+    for (const auto& [attribute, field] :
+         {std::pair("errorCode", "code"), {"errorStage", "stage"}, {"errorMessage", "message"}}) {
+      attributes = with_attribute(attributes, attribute, text_field(error, field),
+                                  job.chunk.batch.memory.arena);
     }
+    errors.push_back({error, attributes, source_of(rejection)});
   }
+  if (!job.rejections.empty()) keep_originals(job, maker);
 
   const std::size_t rejected = job.rejections.size();
   for (const std::size_t index : {pipeline_.error_stage(), pipeline_.spool_stage()}) {
@@ -191,7 +264,8 @@ void Flow::deliver(Job& job) {
     Work work(job, index, {}, redactor_);
     pipeline_.stages[index].destination().write(work);
   }
-  for (std::size_t rule = 0; rule < watches_.size(); ++rule) watches_[rule].add(job.findings[rule]);
+  for (std::size_t rule = 0; rule < watches_.size(); ++rule)
+    watches_[rule].add(job, job.findings[rule]);
 }
 
 }  // namespace headrace

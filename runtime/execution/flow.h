@@ -15,7 +15,7 @@ class Flow {
   explicit Flow(const Pipeline& pipeline);
 
   // Makes records of the chunk's bytes. This is the origin's work that any thread can do.
-  static void decode(Job& job);
+  void decode(Job& job) const;
   // Runs one of the user's stages, after all that come before it.
   void run_stage(Job& job, std::size_t index) const;
   // After the last of them: prepares the error records and their originals.
@@ -24,12 +24,14 @@ class Flow {
   void deliver(Job& job);
 
   const Redactor& redactor() const { return redactor_; }
-  const std::deque<RuleWatch>& watches() const { return watches_; }
+  std::deque<RuleWatch>& watches() { return watches_; }
 
  private:
   void run_origin(Job& job) const;
   void gather_input(Job& job, std::size_t index) const;
-  void finish_lanes(Job& job, const PipelineStage& stage) const;
+  void finish_lane(Job& job, std::size_t port) const;
+  void finish_lanes(Job& job, std::size_t index) const;
+  void keep_originals(Job& job, class ErrorRecords& maker) const;
 
   const Pipeline& pipeline_;
   Redactor redactor_;

@@ -23,6 +23,9 @@ void Job::reset() {
   chunk.batch.reset();
   chunk.decoder.reset();
   chunk.decoder_state = 0;
+  chunk.events_before.clear();
+  chunk.events_after.clear();
+  chunk.only_through.clear();
   chunk.after_checkpoint.clear();
   for (AtStage& stage : stages) {
     stage.input.clear();
@@ -33,7 +36,8 @@ void Job::reset() {
   rejections.clear();
   std::ranges::fill(findings, RuleFindings());
   changes.clear();
-  keep_lanes = checkpoint = last = false;
+  events.clear();
+  keep_lanes = checkpoint = last = finishes_run = false;
 }
 
 }  // namespace headrace

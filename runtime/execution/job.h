@@ -28,6 +28,7 @@ struct Job {
     std::vector<Record> input;
     std::unique_ptr<Scratch> scratch;
     StageCounts counts;
+    std::chrono::steady_clock::time_point done_at;
   };
 
   explicit Job(const Pipeline& pipeline);
@@ -47,7 +48,11 @@ struct Job {
   bool checkpoint = false;
   // and with this, no other job does.
   bool last = false;
+  bool finishes_run = false;
   OriginProgress progress;
+  std::chrono::steady_clock::time_point read_at;
+  // What destinations have to tell, by port.
+  std::vector<std::pair<std::size_t, Event>> events;
 };
 
 }  // namespace headrace

@@ -19,6 +19,7 @@ using Clock = std::chrono::steady_clock;
 using namespace std::chrono_literals;
 
 constexpr std::size_t kByteBudget = std::size_t{8} << 20;
+constexpr std::size_t kJobsPerThread = 3;
 constexpr std::size_t kMostDefaultThreads = 8;
 // While nothing arrives, an empty job passes this often, so that files can close on time.
 constexpr std::chrono::milliseconds kIdleTick = 1s;
@@ -48,12 +49,15 @@ class Run {
   void run() {
     open();
     const std::size_t threads = options_.threads > 0 ? options_.threads : default_threads();
-    const std::size_t slots = threads == 1 ? 1 : threads * 3;
-    for (std::size_t slot = 0; slot < slots; ++slot)
+    const std::size_t slots = threads == 1 ? 1 : kJobsPerThread;
+    for (std::size_t slot = 0; slot < threads * slots; ++slot)
       jobs_.push_back(std::make_unique<Job>(pipeline_));
-    Scheduler::run(
-        {threads, slots, kByteBudget},
-        [this](std::size_t slot, bool drained) { return read(*jobs_[slot], drained); }, steps());
+    // The last checkpoint closes files, and what that tells must go through the pipeline too.
+    do {
+      Scheduler::run(
+          {threads, slots, kByteBudget},
+          [this](std::size_t slot, bool drained) { return read(*jobs_[slot], drained); }, steps());
+    } while (checkpointer_.outbox().has_released());
     committed_.outcome = reached_end_ ? Outcome::Finished : Outcome::Stopped;
   }
 
@@ -66,7 +70,8 @@ class Run {
       open_stages_.open(
           stage, {environment_, stage.name,
                   restart && !is_destination ? SavedState() : SavedState(store_, stage.owner),
-                  index >= pipeline_.error_stage() ? Access::OwnerOnly : Access::Shared});
+                  index >= pipeline_.error_stage() ? Access::OwnerOnly : Access::Shared,
+                  pipeline_.event_port(index).has_value()});
       if (is_destination) checkpointer_.enrol(stage.destination(), stage.owner);
     }
     checkpointer_.enrol_absent(environment_);
@@ -75,10 +80,14 @@ class Run {
       earlier_ = Json::parse(*saved);
       summary_.pipeline_changed = earlier_.at("pipeline") != pipeline_.fingerprint;
     }
+    for (RuleWatch& watch : flow_.watches()) {
+      if (!restart) watch.load(store_);
+    }
     checkpointer_.on_commit = [this] { committed_ = summary_; };
     // Destinations record their writer ids before they make a file, so that recovery knows its own.
     checkpointer_.take(false);
     last_checkpoint_ = Clock::now();
+    if (options_.observer != nullptr) options_.observer->started(flow_);
   }
 
   std::vector<Scheduler::Step> steps() {
@@ -87,7 +96,7 @@ class Run {
     const auto add = [&](Mode mode, std::size_t first, std::size_t end, bool collect_errors) {
       steps.push_back({mode, [=, this](std::size_t slot) {
                          Job& job = *jobs_[slot];
-                         if (first == 0) Flow::decode(job);
+                         if (first == 0) flow_.decode(job);
                          for (std::size_t index = first; index < end; ++index)
                            flow_.run_stage(job, index);
                          if (collect_errors) flow_.collect_errors(job);
@@ -95,9 +104,10 @@ class Run {
     };
     std::size_t first = 0;
     for (std::size_t index = 1; index < pipeline_.error_stage(); ++index) {
-      if (!pipeline_.stages[index].instance->traits.ordered) continue;
+      const Traits& traits = pipeline_.stages[index].instance->traits;
+      if (!traits.ordered) continue;
       if (first < index) add(Mode::Parallel, first, index, false);
-      add(Mode::OrderedOnCaller, index, index + 1, false);
+      add(traits.one_thread ? Mode::OrderedOnCaller : Mode::Ordered, index, index + 1, false);
       first = index + 1;
     }
     add(Mode::Parallel, first, pipeline_.error_stage(), true);
@@ -110,10 +120,12 @@ class Run {
     job.reset();
     StateWriter state(job.changes, stage.owner);
     while (true) {
-      job.last = environment_.stop != nullptr && environment_.stop->requested();
+      checkpointer_.outbox().hand_over(job, pipeline_);
+      job.last = reached_end_ || (environment_.stop != nullptr && environment_.stop->requested());
       if (job.last) break;
       const Origin::Reading reading = stage.origin().read(job.chunk, state);
-      job.last = reached_end_ = reading == Origin::Reading::End;
+      job.last = reading == Origin::Reading::End;
+      if (job.last) reached_end_ = true;
       if (reading != Origin::Reading::NothingYet || !job.changes.empty()) break;
       if (!drained) return {Scheduler::Reading::Nothing};
       const auto interval = jobs_since_checkpoint_ > 0
@@ -131,6 +143,7 @@ class Run {
       last_checkpoint_ = now;
       jobs_since_checkpoint_ = 0;
     }
+    job.read_at = now;
     job.progress = stage.origin().progress();
     if (options_.observer != nullptr) options_.observer->before(job);
     return {job.last ? Scheduler::Reading::LastItem : Scheduler::Reading::Item,
@@ -140,6 +153,7 @@ class Run {
   void deliver(Job& job) {
     flow_.deliver(job);
     summary_.add(job);
+    if (job.finishes_run) reached_end_ = true;
     if (job.checkpoint) {
       summary_.rules.clear();
       for (const RuleWatch& watch : flow_.watches()) summary_.rules.push_back(watch.status());
@@ -191,10 +205,11 @@ class Run {
   std::vector<std::unique_ptr<Job>> jobs_;
   OpenStages open_stages_;
 
+  std::atomic<bool> reached_end_ = false;
+
   // For the thread that reads.
   Clock::time_point last_checkpoint_;
   std::size_t jobs_since_checkpoint_ = 0;
-  bool reached_end_ = false;
 
   // For the thread that delivers.
   Json earlier_ = Json::object();
@@ -248,6 +263,22 @@ Summary run_pipeline(const Pipeline& pipeline, const RunOptions& options) {
   }
   summary.seconds = std::chrono::duration<double>(Clock::now() - start).count();
   return summary;
+}
+
+std::vector<std::string> reset_files(const Pipeline& pipeline,
+                                     const std::vector<std::string>& globs) {
+  const Environment environment = environment_for(pipeline, {});
+  StateStore store(pipeline.state_folder, *environment.files, false);
+  const PipelineStage& stage = pipeline.stages[0];
+  OpenStages open;
+  open.open(stage, {environment, stage.name, SavedState(store, stage.owner)});
+  StateChanges changes;
+  StateWriter state(changes, stage.owner);
+  std::vector<std::string> forgotten;
+  for (const std::string& glob : globs)
+    std::ranges::move(stage.origin().forget(glob, state), std::back_inserter(forgotten));
+  store.commit(changes);
+  return forgotten;
 }
 
 void reset_state(const std::filesystem::path& state_folder, FileSystem& files) {

@@ -14,6 +14,8 @@ class Flow;
 class Observer {
  public:
   virtual ~Observer() = default;
+  // Once the stages are open, and before any job.
+  virtual void started(Flow& /*flow*/) {}
   virtual void before(Job& /*job*/) {}
   // `summary` includes the job.
   virtual void after(Job& /*job*/, const Summary& /*summary*/, Flow& /*flow*/) {}
@@ -32,5 +34,8 @@ Summary run_pipeline(const Pipeline& pipeline, const RunOptions& options);
 
 // Forgets what was read, after publishing all that was committed.
 void reset_state(const std::filesystem::path& state_folder, FileSystem& files);
+// Forgets only the files whose name or path matches one of `globs`, and returns their paths.
+std::vector<std::string> reset_files(const Pipeline& pipeline,
+                                     const std::vector<std::string>& globs);
 
 }  // namespace headrace

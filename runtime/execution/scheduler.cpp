@@ -1,6 +1,8 @@
 #include "runtime/execution/scheduler.h"
 
 #include <algorithm>
+#include <atomic>
+#include <chrono>
 #include <condition_variable>
 #include <exception>
 #include <mutex>
@@ -15,25 +17,32 @@ class Board {
  public:
   Board(const Scheduler::Limits& limits, const Scheduler::Read& read,
         const std::vector<Scheduler::Step>& steps)
-      : limits_(limits), read_(read), steps_(steps), slots_(limits.slots), turns_(steps.size()) {}
+      : limits_(limits),
+        read_(read),
+        steps_(steps),
+        slots_(limits.threads * limits.slots_per_thread),
+        turns_(steps.size()) {
+    for (std::size_t index = 0; index < slots_.size(); ++index)
+      slots_[index].owner = index % limits.threads;
+  }
 
   void work(std::size_t thread) {
     std::unique_lock lock(mutex_);
     try {
       while (!failure_ && !(ended_ && under_way_ == 0)) {
         if (Slot* slot = next_ready(thread)) {
-          advance(*slot, thread, lock);
+          advance(*slot, lock);
         } else if (Slot* empty = slot_to_fill(thread)) {
           fill(*empty, thread, lock);
         } else {
-          changed_.wait(lock);
+          wait_for_change(lock);
         }
       }
     } catch (...) {
       if (!lock) lock.lock();
       if (!failure_) failure_ = std::current_exception();
     }
-    changed_.notify_all();
+    announce_change();
   }
 
   std::exception_ptr failure() const { return failure_; }
@@ -44,20 +53,20 @@ class Board {
     std::uint64_t number = 0;
     std::size_t step = 0;
     std::size_t bytes = 0;
-    std::size_t thread = 0;  // That last touched it.
+    std::size_t owner = 0;
   };
 
   bool is_ready(const Slot& slot, std::size_t thread) const {
     if (slot.state != Slot::Waiting) return false;
     const Mode mode = steps_[slot.step].mode;
-    return mode == Mode::Parallel ||
-           (turns_[slot.step] == slot.number && (mode == Mode::Ordered || thread == 0));
+    if (thread != (mode == Mode::OrderedOnCaller ? 0 : slot.owner)) return false;
+    return mode == Mode::Parallel || turns_[slot.step] == slot.number;
   }
 
-  // What only this thread can do comes first, then the oldest item.
+  // Ordered steps come first, since others wait for them, and then the oldest item.
   Slot* next_ready(std::size_t thread) {
     const auto rank = [&](const Slot& slot) {
-      return std::pair(steps_[slot.step].mode != Mode::OrderedOnCaller, slot.number);
+      return std::pair(steps_[slot.step].mode == Mode::Parallel, slot.number);
     };
     Slot* best = nullptr;
     for (Slot& slot : slots_) {
@@ -68,13 +77,10 @@ class Board {
 
   Slot* slot_to_fill(std::size_t thread) {
     if (reading_ || ended_ || starved_ || bytes_ > limits_.bytes) return nullptr;
-    Slot* best = nullptr;
     for (Slot& slot : slots_) {
-      if (slot.state != Slot::Free) continue;
-      if (slot.thread == thread) return &slot;
-      if (best == nullptr) best = &slot;
+      if (slot.state == Slot::Free && slot.owner == thread) return &slot;
     }
-    return best;
+    return nullptr;
   }
 
   void fill(Slot& slot, std::size_t thread, std::unique_lock<std::mutex>& lock) {
@@ -94,27 +100,41 @@ class Board {
     slot = {Slot::Waiting, next_number_++, 0, reading.bytes, thread};
     bytes_ += reading.bytes;
     ++under_way_;
-    if (is_ready(slot, thread)) advance(slot, thread, lock);
+    announce_change();
   }
 
-  void advance(Slot& slot, std::size_t thread, std::unique_lock<std::mutex>& lock) {
+  void advance(Slot& slot, std::unique_lock<std::mutex>& lock) {
     slot.state = Slot::Taken;
-    slot.thread = thread;
     lock.unlock();
-    // Only now, so that no other thread takes the item that this one would go on with.
-    changed_.notify_all();
     steps_[slot.step].run(&slot - slots_.data());
     lock.lock();
     ++turns_[slot.step];
-    if (++slot.step < steps_.size()) {
-      slot.state = Slot::Waiting;
-      if (!is_ready(slot, thread)) changed_.notify_all();
-      return;
+    slot.state = ++slot.step < steps_.size() ? Slot::Waiting : Slot::Free;
+    if (slot.state == Slot::Free) {
+      bytes_ -= slot.bytes;
+      --under_way_;
+      starved_ = false;
     }
-    slot.state = Slot::Free;
-    bytes_ -= slot.bytes;
-    --under_way_;
-    starved_ = false;
+    announce_change();
+  }
+
+  void announce_change() {
+    changes_.fetch_add(1, std::memory_order_relaxed);
+    changed_.notify_all();
+  }
+
+  // A turn mostly comes within microseconds, and waking a sleeping thread takes longer than that.
+  void wait_for_change(std::unique_lock<std::mutex>& lock) {
+    using Clock = std::chrono::steady_clock;
+    const std::uint64_t seen = changes_.load(std::memory_order_relaxed);
+    const auto has_changed = [&] { return changes_.load(std::memory_order_relaxed) != seen; };
+    if (bytes_ > 0) {
+      lock.unlock();
+      const Clock::time_point until = Clock::now() + std::chrono::microseconds(200);
+      while (!has_changed() && Clock::now() < until) std::this_thread::yield();
+      lock.lock();
+    }
+    changed_.wait(lock, has_changed);
   }
 
   const Scheduler::Limits& limits_;
@@ -123,6 +143,7 @@ class Board {
 
   std::mutex mutex_;
   std::condition_variable changed_;
+  std::atomic<std::uint64_t> changes_ = 0;
   std::vector<Slot> slots_;
   std::vector<std::uint64_t> turns_;  // For each step, how many items have passed it.
   std::uint64_t next_number_ = 0;

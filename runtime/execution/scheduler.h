@@ -7,9 +7,9 @@
 
 namespace headrace {
 
-// Takes items through a fixed row of steps on several threads. A thread stays with its item, so
-// the item stays in its cache. Where an item must wait for its turn, the thread leaves it for
-// whoever opens the way, and starts on another.
+// Takes items through a fixed row of steps on several threads. An item stays with the thread that
+// read it, since moving its data to another core costs more than the steps do. While an item waits
+// for its turn, its thread starts on another.
 class Scheduler {
  public:
   enum class Mode : std::uint8_t {
@@ -32,7 +32,7 @@ class Scheduler {
 
   struct Limits {
     std::size_t threads;
-    std::size_t slots;
+    std::size_t slots_per_thread;
     std::size_t bytes;  // Reading pauses while the items under way hold more.
   };
 

@@ -91,14 +91,7 @@ Json Summary::to_json() const {
             {"causes", Json::array()}};
   if (!reason.empty()) json["reason"] = reason;
   for (const RuleStatus& rule : rules) {
-    if (!rule.raised) continue;
-    Json samples = Json::array();
-    for (const std::string& sample : rule.samples)
-      samples.push_back(Json::parse(sample, nullptr, false));
-    json["alerts"].push_back({{"rule", rule.rule},
-                              {"text", rule.text},
-                              {"matches", rule.matches},
-                              {"samples", samples}});
+    if (rule.raised) json["alerts"].push_back(rule.to_alert());
   }
   for (std::size_t index = 0; index < stages.size(); ++index) {
     const StageCounts& counts = stages[index];

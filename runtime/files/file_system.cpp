@@ -6,6 +6,8 @@
 
 #include <cstdio>
 
+#include "runtime/files/early_sync.h"
+
 namespace headrace {
 
 FileSystem& FileSystem::real() {
@@ -32,13 +34,8 @@ void FileSystem::write(const OpenFile& file, std::uint64_t offset, std::string_v
     bytes.remove_prefix(written);
     offset += written;
   }
-  // Let the disk start on each full stretch now, so that a checkpoint's sync has little to wait
-  // for. It is only a hint: a failure here is reported by that sync.
   constexpr std::uint64_t kStretch = 4 << 20;
-  if (const std::uint64_t from = start / kStretch, to = offset / kStretch; from < to) {
-    ::sync_file_range(fd, static_cast<off_t>(from * kStretch),
-                      static_cast<off_t>((to - from) * kStretch), SYNC_FILE_RANGE_WRITE);
-  }
+  if (start / kStretch < offset / kStretch) sync_early(file.path);
 }
 
 void FileSystem::truncate(const OpenFile& file, std::uint64_t length) {

@@ -28,6 +28,7 @@ class FileFinisher final : public Destination {
   void open(const Opening& opening) override { files_.open(opening, {}, 1); }
   void prepare(Work& /*work*/) const override {}
   void sync(StateWriter& state, bool finishing) override { files_.sync(state, finishing); }
+  std::vector<Event> take_events() override { return files_.take_events(); }
   void publish() override { files_.publish(); }
 
  private:
@@ -45,6 +46,7 @@ void OutputFiles::open(const Opening& opening, fs::path root, std::size_t max_op
     recover(Json::from_cbor(last_saved_), opening.environment.restart != Restart::No);
     delete_uncommitted();
   }
+  if (!root.empty()) wants_events_ = opening.wants_events;
   start_writer(opening, std::move(root));
 }
 
@@ -54,11 +56,16 @@ void OutputFiles::recover(const Json& saved, bool may_lose) {
   };
   writer_ = writer_from(saved.at("writer"));
   next_number_ = saved.at("next_number");
+  wants_events_ = saved.at("events");
   for (const Json& writer : saved.at("earlier")) earlier_.push_back(writer_from(writer));
 
   for (const Json& entry : saved.at("files")) {
-    File file{from_saved(entry.at("hidden")), from_saved(entry.at("target")), entry.at("length"),
-              true, true};
+    File file{from_saved(entry.at("hidden")),
+              from_saved(entry.at("target")),
+              entry.at("length"),
+              true,
+              true,
+              entry.at("finished")};
     const bool exists = fs::exists(file.hidden);
     const bool renamed = entry.at("finished") && !exists;
     if (!renamed && (!exists || fs::file_size(file.hidden) < file.length)) {
@@ -159,6 +166,12 @@ void OutputFiles::sync(StateWriter& state, bool finishing) {
       throw std::runtime_error(file.hidden.native() + " was deleted while it was being written");
     }
     if (file.finished) close(file);
+    if (file.finished && !std::exchange(file.announced, true) && wants_events_) {
+      events_.push_back(dump({{"type", "file-closed"},
+                              {"filepath", file.target.native()},
+                              {"filename", file.target.filename().native()},
+                              {"length", file.length}}));
+    }
     files.push_back({{"hidden", to_saved(file.hidden)},
                      {"target", to_saved(file.target)},
                      {"length", file.length},
@@ -175,6 +188,7 @@ void OutputFiles::sync(StateWriter& state, bool finishing) {
   std::string saved;
   Json::to_cbor({{"writer", saved_writer(writer_)},
                  {"next_number", next_number_},
+                 {"events", wants_events_},
                  {"earlier", std::move(earlier)},
                  {"files", std::move(files)}},
                 saved);

@@ -26,6 +26,7 @@ class OutputFiles {
     bool finished = false;
     bool recovered = false;  // From an earlier run, which may have renamed it.
 
+    bool announced = false;  // As finished, in an event or a checkpoint.
     bool unsynced = false;
     OpenFile open;  // Closed while too many others are open.
     std::list<File*>::iterator recent;
@@ -41,6 +42,7 @@ class OutputFiles {
   static void finish(File& file) { file.finished = true; }
 
   void sync(StateWriter& state, bool finishing);
+  std::vector<Event> take_events() { return std::exchange(events_, {}); }
   void publish();
 
  private:
@@ -69,6 +71,8 @@ class OutputFiles {
   std::list<File> files_;
   std::list<File*> recently_used_;  // The open ones, latest first.
 
+  bool wants_events_ = false;
+  std::vector<Event> events_;
   bool root_unsynced_ = false;
   bool finishing_ = false;
   std::string last_saved_;

@@ -28,7 +28,7 @@ class Linker {
     place_origin(section);
     for (DraftStage& draft : drafts_) place(draft);
     for (const Port& port : pipeline_.ports) {
-      if (!mentioned_.contains(port.name)) report_open(port);
+      if (!mentioned_.contains(port.name) && !port.carries_events) report_open(port);
     }
   }
 
@@ -114,6 +114,9 @@ class Linker {
       }
     }
     stage.port_count = pipeline_.ports.size() - stage.first_port;
+    if (stage.instance->traits.has_events) {
+      pipeline_.ports.push_back({stage.name + ".events", pipeline_.stages.size(), 0, true});
+    }
     pipeline_.stages.push_back(std::move(stage));
     progress_[&draft] = Progress::Placed;
   }
@@ -153,6 +156,15 @@ std::size_t find_port(const Pipeline& pipeline, std::string_view name) {
   throw SyntaxError(exists ? fmt::format("'{}' is a destination, and has no output", name)
                            : fmt::format("there is no stage '{}'", stage_part(name)),
                     0, name.size(), exists ? "" : text::suggest(name, all));
+}
+
+std::optional<std::size_t> Pipeline::event_port(std::size_t stage) const {
+  const std::size_t port = stages[stage].first_port + stages[stage].port_count;
+  const bool exists =
+      port < ports.size() && ports[port].stage == stage && ports[port].carries_events;
+  const bool is_heard =
+      exists && (ports[port].readers > 0 || std::ranges::count(rules, port, &Rule::port) > 0);
+  return is_heard ? std::optional(port) : std::nullopt;
 }
 
 void link_stages(std::vector<DraftStage> drafts, const Node& section, LoadContext& context,

@@ -5,9 +5,11 @@
 
 #include "expr/secrets.h"
 #include "record/text.h"
+#include "runtime/errors/error_records.h"
 #include "runtime/pipeline/links.h"
 #include "runtime/pipeline/parameters.h"
 #include "runtime/pipeline/pipeline.h"
+#include "runtime/pipeline/supervision.h"
 
 namespace headrace {
 namespace {
@@ -50,6 +52,7 @@ void read_top_level(Settings& top, Pipeline& pipeline) {
   }
   pipeline.title = top.text({.key = "title", .help = "A name for people.", .fallback = ""});
   top.text({.key = "description", .help = "What the pipeline is for.", .fallback = ""});
+  pipeline.supervision = read_supervision(top);
   pipeline.max_errors = top.threshold(
       {.key = "max_errors",
        .help = "A run that rejects more than this count or share of its records exits with 1.",
@@ -60,6 +63,13 @@ void read_top_level(Settings& top, Pipeline& pipeline) {
        .fallback = "30d",
        .min = 1000,
        .advanced = true});
+}
+
+void describe(const Node* node, std::string& out) {
+  if (node == nullptr) return;
+  out += fmt::format("{:?}{:?}(", node->key, node->text);
+  for (const Node& item : node->items) describe(&item, out);
+  out += ')';
 }
 
 Guards read_guards(Settings& settings) {
@@ -100,6 +110,7 @@ PipelineStage load_stage(const Node& node, std::string name, const std::string& 
   if (stage.type == nullptr) return stage;
   const bool is_origin = stage.type->role == Role::Origin;
   stage.owner = fmt::format("{}/{}", stage.type->info.type, is_origin ? "" : stage.name);
+  for (const Node& setting : node.items) describe(&setting, stage.fingerprint);
   stage.instance = stage.type->make(settings);
   if (linked && !is_origin) stage.guards = read_guards(settings);
   settings.finish();
@@ -169,7 +180,7 @@ void load_error_stages(const Node* section, LoadContext& context, const LoadOpti
   if (const StageType* type = pipeline.stages.back().type; type && type->info.type == "trash") {
     add(trash, ".originals", context);
   } else {
-    add_in_state(".originals", "originals");
+    add_in_state(".originals", kOriginalsFolder);
   }
 }
 
@@ -182,20 +193,19 @@ void load_rules(const Node& section, LoadContext& context, Settings& top, Pipeli
     Settings settings(&node, context, "rules/" + node.key);
     Rule rule(node.key, settings);
     try {
-      if (!rule.link.empty()) rule.port = find_port(pipeline, rule.link);
+      const auto stage = std::ranges::find(pipeline.stages, rule.link, &PipelineStage::name);
+      if (rule.kind == Rule::Kind::Errors && stage != pipeline.stages.end()) {
+        rule.stage = stage - pipeline.stages.begin();
+      } else if (!rule.link.empty()) {
+        rule.port = find_port(pipeline, rule.link);
+        rule.stage = pipeline.ports[rule.port].stage;
+      }
     } catch (const SyntaxError& error) {
       settings.problem("link", error);
     }
     settings.finish();
     if (settings.sound()) pipeline.rules.push_back(std::move(rule));
   }
-}
-
-void describe(const Node* node, std::string& out) {
-  if (node == nullptr) return;
-  out += fmt::format("{:?}{:?}(", node->key, node->text);
-  for (const Node& item : node->items) describe(&item, out);
-  out += ')';
 }
 
 std::string fingerprint(const Sections& sections, const LoadOptions& options) {

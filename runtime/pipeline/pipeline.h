@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "runtime/pipeline/schedule.h"
 #include "runtime/rules/rule.h"
 #include "runtime/stage/catalogue.h"
 
@@ -26,6 +27,7 @@ struct Port {
   std::string name;  // "stage" or "stage.output"
   std::size_t stage = 0;
   std::size_t readers = 0;
+  bool carries_events = false;
 };
 
 struct PipelineStage {
@@ -35,16 +37,31 @@ struct PipelineStage {
   Guards guards;
   std::vector<std::size_t> inputs;  // Ports.
   std::size_t first_port = 0;
-  std::size_t port_count = 0;
+  std::size_t port_count = 0;  // Without the one for events, which follows them.
   // Its own settings have no problem. Only a preview runs a pipeline in which some do.
   bool sound = true;
 
   // Its name in the state. An origin's position does not depend on what it is called.
   std::string owner;
+  // Changes with its settings.
+  std::string fingerprint;
 
   Origin& origin() const { return static_cast<Origin&>(*instance); }
   Processor& processor() const { return static_cast<Processor&>(*instance); }
   Destination& destination() const { return static_cast<Destination&>(*instance); }
+};
+
+struct Webhook {
+  std::string url;
+  std::vector<std::pair<std::string, std::string>> headers;
+};
+
+// How the daemon runs a pipeline.
+struct Supervision {
+  bool follow = true;
+  std::optional<Schedule> schedule;
+  std::int64_t max_retries = 0;
+  std::vector<Webhook> webhooks;
 };
 
 // A loaded pipeline. Its stages hold state, so it serves for one run.
@@ -64,7 +81,10 @@ struct Pipeline {
   std::span<const PipelineStage> user_stages() const { return {stages.data(), error_stage()}; }
 
   std::vector<Port> ports;
+  // The port for a stage's events, if anything listens there.
+  std::optional<std::size_t> event_port(std::size_t stage) const;
   std::vector<Rule> rules;
+  Supervision supervision;
   Threshold max_errors;
   std::chrono::milliseconds keep_originals{};
 

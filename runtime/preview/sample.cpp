@@ -1,5 +1,7 @@
 #include "runtime/preview/sample.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "formats/json/json_text.h"
@@ -73,8 +75,13 @@ void Sample::fill(std::size_t index, Chunk& chunk) const {
   if (chunk.decoder) chunk.decoder->decode(batch, chunk.decoder_state);
 
   for (Record& record : batch.records) {
-    const auto edit = edits.find(kept.first_row + record.source);
-    if (edit != edits.end()) record.root = parse_json(edit->second, batch.memory);
+    for (auto [edit, end] = edits.equal_range(kept.first_row + record.source); edit != end;
+         ++edit) {
+      const auto& [path, json] = edit->second;
+      if (!path.set(record.root, parse_json(json, batch.memory), batch.memory)) {
+        throw FormatError(fmt::format("row {} has no place for {}", edit->first, path.text()));
+      }
+    }
   }
 }
 

@@ -24,8 +24,13 @@ class Sample {
   // Decodes one chunk into `chunk`, which is empty, with the edits applied.
   void fill(std::size_t index, Chunk& chunk) const;
 
-  // JSON that takes the place of a record, by row. Rows count from 0, across all chunks.
-  std::map<std::size_t, std::string> edits;
+  struct Edit {
+    FieldPath path;
+    std::string json;  // The new value.
+  };
+  // By row. Rows count from 0, across all chunks.
+  std::multimap<std::size_t, Edit> edits;
+  std::size_t rows() const { return rows_; }
 
  private:
   struct Kept {

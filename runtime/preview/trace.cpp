@@ -1,5 +1,6 @@
 #include "runtime/preview/trace.h"
 
+#include <absl/container/flat_hash_set.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -104,6 +105,17 @@ Trace::Trace(const Pipeline& pipeline, const Redactor& redactor, std::vector<Job
   std::size_t rows = 0;
   for (const Job* job : jobs_)
     first_rows_.push_back(std::exchange(rows, rows + job->chunk.batch.spans.size()));
+}
+
+Outline Trace::outline(std::size_t port) const {
+  Outline outline;
+  for (const Job* job : jobs_) {
+    absl::flat_hash_set<std::uint64_t> seen;
+    for (const Record& record : job->lanes[port]) {
+      if (seen.insert(outline_hash(record.root)).second) add_to_outline(record.root, outline);
+    }
+  }
+  return outline;
 }
 
 StageCounts Trace::counts(std::size_t stage) const {

@@ -14,6 +14,8 @@ class Trace {
   // Masked values are hidden unless `reveal`.
   Trace(const Pipeline& pipeline, const Redactor& redactor, std::vector<Job*> jobs, bool reveal);
 
+  // The paths and types of the records on a link.
+  Outline outline(std::size_t port) const;
   StageCounts counts(std::size_t stage) const;
   // The rows that reached the stage, or only those that it rejected.
   std::vector<std::size_t> rows_at(std::size_t stage, bool only_rejected) const;

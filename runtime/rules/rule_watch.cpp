@@ -1,18 +1,22 @@
 #include "runtime/rules/rule_watch.h"
 
+#include <absl/container/flat_hash_set.h>
 #include <fmt/format.h>
 #include <xxhash.h>
 
 #include "formats/json/json_text.h"
 #include "record/text.h"
 #include "runtime/errors/redactor.h"
+#include "runtime/execution/job.h"
 #include "runtime/log.h"
-#include "runtime/stage/stage.h"
 
 namespace headrace {
 namespace {
 
+using Kind = Rule::Kind;
+
 constexpr std::size_t kMaxTextLength = 1000;
+constexpr const char* kFieldsKey = "fields";
 
 // By position, so that the same records are picked whatever the batches are.
 bool is_picked(const Batch& batch, const Record& record, double share) {
@@ -23,37 +27,92 @@ bool is_picked(const Batch& batch, const Record& record, double share) {
 
 }  // namespace
 
-void RuleWatch::look_at(std::span<const Record> records, Chunk& chunk, const Redactor& redactor,
-                        RuleFindings& findings) const {
-  const std::size_t wanted = wants_samples_ ? std::max<std::size_t>(rule_.keep_samples, 1) : 0;
+Json RuleStatus::to_alert() const {
+  Json records = Json::array();
+  for (const std::string& sample : samples) {
+    // Only a number too large for a double fails to parse.
+    const Json parsed = Json::parse(sample, nullptr, false);
+    records.push_back(parsed.is_discarded() ? Json(sample) : parsed);
+  }
+  return {{"rule", rule}, {"text", text}, {"matches", matches}, {"samples", std::move(records)}};
+}
+
+void RuleWatch::load(const StateStore& store) {
+  if (rule_.kind != Kind::Drift) return;
+  saved_ = store.get(owner_, kFieldsKey).value_or("[]");
+  known_.load(saved_);
+}
+
+void RuleWatch::look_at(std::span<Record> records, Chunk& chunk, RuleFindings& findings) const {
+  if (rule_.kind == Kind::Data) find_matches(records, chunk, findings);
+  if (rule_.kind != Kind::Drift) return;
+  absl::flat_hash_set<std::uint64_t> seen;
+  for (Record& record : records) {
+    if (seen.insert(outline_hash(record.root)).second) findings.records.push_back(record.share());
+  }
+}
+
+void RuleWatch::find_matches(std::span<Record> records, Chunk& chunk,
+                             RuleFindings& findings) const {
   Evaluation evaluation(chunk.batch);
-  for (const Record& record : records) {
+  for (Record& record : records) {
     if (rule_.sampling < 1 && !is_picked(chunk.batch, record, rule_.sampling)) continue;
     ++findings.looked_at;
     evaluation.start(record);
     const bool matches = rule_.condition.evaluate_condition(evaluation);
     if (evaluation.failed()) {
       if (findings.failures++ > 0) continue;
-      findings.first_failure = redactor.hidden_values(record, chunk).hide_in(evaluation.error);
+      findings.first_failure = redactor_.hidden_values(record, chunk).hide_in(evaluation.error);
     } else if (matches) {
       findings.matches.push_back(findings.looked_at);
-      if (findings.samples.size() < wanted) keep(record, chunk, redactor, findings);
+      if (findings.records.size() <= rule_.keep_samples) findings.records.push_back(record.share());
     }
   }
 }
 
-void RuleWatch::keep(const Record& record, Chunk& chunk, const Redactor& redactor,
-                     RuleFindings& findings) const {
-  const HiddenValues hidden = redactor.hidden_values(record, chunk);
+void RuleWatch::add(Job& job, const RuleFindings& findings) {
+  switch (rule_.kind) {
+    case Kind::Data:
+      return add_matches(job, findings);
+    case Kind::Drift:
+      return add_outlines(job, findings);
+    case Kind::Errors:
+      return add_errors(job);
+    default:
+      return add_traffic(job);
+  }
+}
+
+void RuleWatch::describe(std::string_view custom, const std::string& finding) {
+  const std::string_view between = custom.empty() || finding.empty() ? "" : ": ";
+  status_.text = text::abbreviate(fmt::format("{}{}{}", custom, between, finding), kMaxTextLength);
+}
+
+void RuleWatch::raise() {
+  if (!std::exchange(status_.raised, true))
+    log(Level::Warning, rule_.name, "alert: " + status_.text);
+}
+
+void RuleWatch::dismiss() {
+  status_ = {.rule = rule_.name, .failures = status_.failures};
+  since_ = Clock::now();
+}
+
+// Keeps a sample if there is room, and takes the alert's text from the first.
+void RuleWatch::keep(const Record& record, Chunk& chunk, const std::string& finding) {
+  const bool has_room = status_.samples.size() < rule_.keep_samples;
+  if (!has_room && !status_.text.empty()) return;
+  const HiddenValues hidden = redactor_.hidden_values(record, chunk);
   Record shown = record;
-  shown.root = redactor.redact_or_withhold(record.root, hidden, chunk.batch.memory);
-  findings.samples.push_back(to_json(shown.root));
-  if (findings.samples.size() > 1) return;
+  shown.root = redactor_.redact_or_withhold(record.root, hidden, chunk.batch.memory);
+  if (has_room) status_.samples.push_back(to_json(shown.root));
+  if (!status_.text.empty()) return;
   Evaluation evaluation(chunk.batch);
   evaluation.start(shown);
   const std::string_view text = rule_.alert.evaluate_text(evaluation);
-  findings.text = text::abbreviate(
-      hidden.hide_in(evaluation.failed() ? rule_.alert.source() : text), kMaxTextLength);
+  describe(hidden.hide_in(evaluation.failed() ? rule_.alert.source() : text),
+           hidden.hide_in(finding));
+  if (status_.text.empty()) describe(rule_.condition.source(), "");
 }
 
 bool RuleWatch::reached(std::uint64_t matches, std::uint64_t looked_at) const {
@@ -64,37 +123,74 @@ bool RuleWatch::reached(std::uint64_t matches, std::uint64_t looked_at) const {
          count * 100 >= threshold.amount * static_cast<double>(looked_at);
 }
 
-void RuleWatch::add(const RuleFindings& findings) {
+void RuleWatch::add_matches(Job& job, const RuleFindings& findings) {
   if (status_.failures == 0 && findings.failures > 0) {
     log(Level::Warning, rule_.name,
         fmt::format("the rule's condition fails on some records, which do not count as matches: {}",
                     text::abbreviate(findings.first_failure, kMaxTextLength)));
   }
   status_.failures += findings.failures;
-  if (status_.matches == 0 && !findings.matches.empty()) {
-    status_.text = findings.text.empty() ? rule_.condition.source() : findings.text;
-  }
-  for (const std::string& sample : findings.samples) {
-    if (status_.samples.size() < rule_.keep_samples) status_.samples.push_back(sample);
-  }
+  for (const Record& record : findings.records) keep(record, job.chunk, "");
 
   // A share peaks at a match, or where enough records have been looked at.
   const std::uint64_t before = status_.looked_at;
   std::uint64_t matches_at_minimum = status_.matches;
-  bool raise = false;
   for (const std::uint32_t number : findings.matches) {
-    raise |= reached(++status_.matches, before + number);
+    if (reached(++status_.matches, before + number)) raise();
     if (before + number <= rule_.min_records) matches_at_minimum = status_.matches;
   }
   status_.looked_at += findings.looked_at;
-  if (before < rule_.min_records && status_.looked_at >= rule_.min_records) {
-    raise |= reached(matches_at_minimum, rule_.min_records);
+  if (before < rule_.min_records && status_.looked_at >= rule_.min_records &&
+      reached(matches_at_minimum, rule_.min_records)) {
+    raise();
   }
-  wants_samples_ = status_.matches == 0 || status_.samples.size() < rule_.keep_samples;
-  if (raise && !status_.raised) {
-    status_.raised = true;
-    log(Level::Warning, rule_.name, "alert: " + status_.text);
+}
+
+void RuleWatch::add_outlines(Job& job, const RuleFindings& findings) {
+  for (const Record& record : findings.records) {
+    Outline outline;
+    add_to_outline(record.root, outline);
+    const std::string news = known_.learn(outline);
+    known_unsaved_ = true;
+    if (news.empty()) continue;
+    ++status_.matches;
+    keep(record, job.chunk, news);
+    raise();
   }
+  if (job.checkpoint && std::exchange(known_unsaved_, false) && known_.save() != saved_) {
+    StateWriter(job.changes, owner_).put(kFieldsKey, saved_ = known_.save());
+  }
+}
+
+void RuleWatch::add_errors(const Job& job) {
+  const StageCounts& counts = job.stages[rule_.stage].counts;
+  status_.looked_at += counts.in;
+  status_.matches += rule_.link.empty() ? job.rejections.size() : counts.errors;
+  if (status_.raised || !reached(status_.matches, status_.looked_at)) return;
+  describe(
+      rule_.alert.constant() != nullptr ? rule_.alert.constant()->as_text() : rule_.alert.source(),
+      fmt::format("{} of {} records were rejected", status_.matches, status_.looked_at));
+  raise();
+}
+
+void RuleWatch::add_traffic(const Job& job) {
+  const Clock::time_point now = Clock::now();
+  const std::uint64_t records = job.lane_counts[rule_.port];
+  status_.looked_at += records;
+  if (rule_.kind == Kind::Idle && records > 0) since_ = now;
+  if (now - since_ < rule_.period) return;
+
+  const double seconds = std::chrono::duration<double>(now - std::exchange(since_, now)).count();
+  const double rate = static_cast<double>(std::exchange(status_.looked_at, 0)) / seconds;
+  const bool is_idle = rule_.kind == Kind::Idle;
+  if (!is_idle && rate >= rule_.below.value_or(0) && rate <= rule_.above.value_or(rate)) return;
+  ++status_.matches;
+  if (status_.raised) return;
+  describe(
+      rule_.alert.constant() != nullptr ? rule_.alert.constant()->as_text() : rule_.alert.source(),
+      is_idle ? fmt::format("no record for {:.1f} s", seconds)
+              : fmt::format("{:.1f} records a second", rate));
+  raise();
 }
 
 }  // namespace headrace

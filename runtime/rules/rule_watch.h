@@ -1,24 +1,29 @@
 #pragma once
 
 #include <atomic>
+#include <chrono>
 #include <cstdint>
 #include <span>
 #include <string>
 #include <vector>
 
+#include "runtime/json.h"
+#include "runtime/rules/outline.h"
 #include "runtime/rules/rule.h"
+#include "runtime/state/stage_state.h"
 
 namespace headrace {
 
 struct Chunk;
+struct Job;
 class Redactor;
 
-// What a rule saw in one batch.
+// What a rule saw on its link in one batch.
 struct RuleFindings {
   std::uint32_t looked_at = 0;
   std::vector<std::uint32_t> matches;  // Each one's number among those looked at, from 1.
-  std::vector<std::string> samples;    // JSON, with masked fields hidden.
-  std::string text;                    // For the first match.
+  // The first few that matched; for a drift rule, the first with each outline.
+  std::vector<Record> records;
   std::uint32_t failures = 0;
   std::string first_failure;
 };
@@ -29,32 +34,55 @@ struct RuleStatus {
   std::string text;
   std::uint64_t looked_at = 0;
   std::uint64_t matches = 0;
-  std::uint64_t failures = 0;  // Records for which the condition could not be evaluated.
-  std::vector<std::string> samples;
+  std::uint64_t failures = 0;        // Records for which the condition could not be evaluated.
+  std::vector<std::string> samples;  // JSON, with masked fields hidden.
+
+  // `rule`, `text`, `matches` and `samples`.
+  Json to_alert() const;
 };
 
-// A rule during a run. Its results do not depend on where batches end.
+// A rule during a run. What it finds in records does not depend on where batches end.
 class RuleWatch {
  public:
-  explicit RuleWatch(const Rule& rule) : rule_(rule), status_{.rule = rule.name} {}
+  RuleWatch(const Rule& rule, const Redactor& redactor)
+      : rule_(rule), redactor_(redactor), owner_("rule/" + rule.name), status_{.rule = rule.name} {}
 
+  // A drift rule goes on from the fields that earlier runs saw.
+  void load(const StateStore& store);
   // On any thread.
-  void look_at(std::span<const Record> records, Chunk& chunk, const Redactor& redactor,
-               RuleFindings& findings) const;
-  // In source order. Logs the alert when it is raised.
-  void add(const RuleFindings& findings);
+  void look_at(std::span<Record> records, Chunk& chunk, RuleFindings& findings) const;
+
+  // The rest is called in source order. This logs the alert when it is raised.
+  void add(Job& job, const RuleFindings& findings);
+  // For an alert that an earlier run raised, and nobody has dismissed.
+  void start_raised() { status_.raised = true; }
+  // Starts counting afresh.
+  void dismiss();
 
   const Rule& rule() const { return rule_; }
   const RuleStatus& status() const { return status_; }
 
  private:
-  void keep(const Record& record, Chunk& chunk, const Redactor& redactor,
-            RuleFindings& findings) const;
+  using Clock = std::chrono::steady_clock;
+
+  void find_matches(std::span<Record> records, Chunk& chunk, RuleFindings& findings) const;
+  void add_matches(Job& job, const RuleFindings& findings);
+  void add_outlines(Job& job, const RuleFindings& findings);
+  void add_errors(const Job& job);
+  void add_traffic(const Job& job);
+  void keep(const Record& record, Chunk& chunk, const std::string& finding);
   bool reached(std::uint64_t matches, std::uint64_t looked_at) const;
+  void describe(std::string_view custom, const std::string& finding);
+  void raise();
 
   const Rule& rule_;
+  const Redactor& redactor_;
+  std::string owner_;
   RuleStatus status_;
-  std::atomic<bool> wants_samples_ = true;
+  KnownFields known_;
+  bool known_unsaved_ = false;
+  std::string saved_;
+  Clock::time_point since_ = Clock::now();
 };
 
 }  // namespace headrace

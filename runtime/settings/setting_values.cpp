@@ -161,6 +161,16 @@ std::size_t Settings::choice_index(Setting setting) {
   return found - declared.choices.begin();
 }
 
+absl::TimeZone Settings::time_zone(Setting setting) {
+  const Item item = declare(std::move(setting), "text");
+  const std::string name = constant_text(item).value_or("UTC");
+  absl::TimeZone zone;
+  if (!absl::LoadTimeZone(name, &zone)) {
+    report(item, fmt::format("unknown time zone '{}'", name), "Use a name such as Europe/Zurich.");
+  }
+  return zone;
+}
+
 std::filesystem::path Settings::resolve(const Item& item, const std::string& path) const {
   const std::string_view source = item.node->text;
   const bool from_command_line =

@@ -53,6 +53,7 @@ class Settings {
   Enum choice(Setting setting) {
     return static_cast<Enum>(choice_index(std::move(setting)));
   }
+  absl::TimeZone time_zone(Setting setting);
   std::filesystem::path folder(Setting setting);
   FolderTemplate folder_template(Setting setting);
   std::vector<FieldPath> fields(Setting setting);

@@ -27,8 +27,12 @@ struct OutputFolder {
 struct Traits {
   // A lone output has no name.
   std::vector<std::string> outputs{""};
-  // The processor keeps state, so it takes batches in source order, on the thread that opened it.
+  // An origin or destination also has the output `events`, which need not be linked.
+  bool has_events = false;
+  // The processor keeps state, so it takes one batch at a time, in source order,
   bool ordered = false;
+  // and with this, only on the thread that opened it.
+  bool one_thread = false;
   // Fields that it masks, which must then be hidden wherever else they could show.
   std::vector<FieldPath> hides;
   // Fields that it sets, with those that each is made from, so that hiding can be traced back.
@@ -49,7 +53,7 @@ struct Environment {
   bool follow = false;
   bool preview = false;  // Nothing may be written, moved or deleted.
   Restart restart = Restart::No;
-  std::size_t chunk_bytes = std::size_t{128} << 10;
+  std::size_t chunk_bytes = std::size_t{256} << 10;
   std::vector<OutputFolder> output_folders;
   std::map<std::string, Value, std::less<>> parameters;
 };
@@ -59,6 +63,7 @@ struct Opening {
   std::string name;
   SavedState saved;                // Readable during `open` only.
   Access access = Access::Shared;  // For the files that it writes.
+  bool wants_events = false;
 };
 
 // Thrown by a stage that gives up its batch because the run was asked to stop.
@@ -79,11 +84,19 @@ class Stage {
   Traits traits;
 };
 
+// A record about the run itself, as a JSON object with a `type`.
+using Event = std::string;
+
 // What an origin hands over: bytes that end on a record boundary, or ready records.
 struct Chunk {
   Batch batch;
   std::shared_ptr<const Decoder> decoder;  // Null if there is nothing to decode.
   DecoderState decoder_state = 0;
+  // They count as coming before and after the chunk's records.
+  std::vector<Event> events_before;
+  std::vector<Event> events_after;
+  // In a replay: the stages that rejected this record, while others delivered it.
+  std::vector<std::string> only_through;
   // Runs once a checkpoint has made this chunk's records durable, while reading goes on.
   std::vector<std::function<void()>> after_checkpoint;
 };
@@ -108,6 +121,10 @@ class Origin : public Stage {
   virtual void wait(std::chrono::milliseconds longest) = 0;
   virtual OriginProgress progress() const { return {}; }
   virtual std::shared_ptr<const Reader> reader() const = 0;
+  // Forgets that it read the sources whose name or path matches the glob, and returns their paths.
+  virtual std::vector<std::string> forget(const std::string& /*glob*/, StateWriter& /*state*/) {
+    return {};
+  }
 };
 
 class Processor : public Stage {
@@ -128,6 +145,8 @@ class Destination : public Stage {
   virtual void write(Work& /*work*/) {}
   // Makes all that was written durable. With `finishing`, no more will come.
   virtual void sync(StateWriter& /*state*/, bool /*finishing*/) {}
+  // After `sync`: events that are true once this checkpoint is published.
+  virtual std::vector<Event> take_events() { return {}; }
   // Makes committed output visible. Must be safe to finish after a crash.
   virtual void publish() {}
 };

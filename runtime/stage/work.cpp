@@ -19,6 +19,8 @@ void Work::reject(Record record, std::string_view code, std::string message) {
   job_.rejections.push_back({record.share(), stage_, code, std::move(message)});
 }
 
+void Work::finish_run() { job_.finishes_run = true; }
+
 std::string Work::hide_masked_values(std::string text) {
   if (!redactor_.hides_anything()) return text;
   if (!hidden_) {

@@ -45,6 +45,9 @@ class Work {
   // The message may quote values whole: masked ones are hidden later.
   void reject(Record record, std::string_view code, std::string message);
 
+  // Ends the run as finished, once the batches under way are through.
+  void finish_run();
+
   // For text that leaves the pipeline by another way than a record, such as a script's log.
   std::string hide_masked_values(std::string text);
 

@@ -86,17 +86,16 @@ class Mask {
   char* by_groups(std::string_view text, char* out) const {
     absl::InlinedVector<std::string_view, 8> groups(groups_needed_);
     if (!regex_->match_whole(text, groups)) return nullptr;
-    // First byte for byte; 0x80 marks the rest of a hidden character, and cannot follow an 'x'.
-    std::ranges::transform(text, out,
-                           [](char c) { return text::is_continuation(c) ? '\x80' : 'x'; });
+    std::ranges::fill_n(out, std::ssize(text), 'x');
     for (const std::int64_t number : shown_) {
       const std::string_view group = groups[number];
       if (!group.empty()) std::ranges::copy(group, out + (group.data() - text.data()));
     }
     if (text::is_ascii(text)) return out + text.size();
+    // One `x` for each hidden character, not for each of its bytes.
     char* end = out;
-    for (const char c : std::string_view(out, text.size())) {
-      if (!text::is_continuation(c) || end[-1] != 'x') *end++ = c;
+    for (std::size_t at = 0; at < text.size(); ++at) {
+      if (!text::is_continuation(text[at]) || out[at] != 'x') *end++ = out[at];
     }
     return end;
   }

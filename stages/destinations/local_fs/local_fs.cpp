@@ -60,14 +60,11 @@ class LocalFs final : public Destination {
          .fallback = "128",
          .min = 1,
          .advanced = true});
-    const std::string zone =
-        settings.text({.key = "time_zone",
-                       .help = "For the time in `path`, such as Europe/Zurich.",
-                       .fallback = "UTC",
-                       .advanced = true});
-    if (settings.given("time_zone") && !absl::LoadTimeZone(zone, &zone_)) {
-      settings.problem("time_zone", fmt::format("unknown time zone '{}'", zone));
-    }
+    zone_ = settings.time_zone({.key = "time_zone",
+                                .help = "For the time in `path`, such as Europe/Zurich.",
+                                .fallback = "UTC",
+                                .advanced = true});
+    traits.has_events = true;
     traits.writes = {path_.root,
                      fmt::format("{}0-1.{}", options_.prefix, options_.writer->extension()),
                      !path_.parts.empty()};
@@ -119,6 +116,7 @@ class LocalFs final : public Destination {
   }
 
   void sync(StateWriter& state, bool finishing) override { files_->sync(state, finishing); }
+  std::vector<Event> take_events() override { return files_->take_events(); }
   void publish() override { files_->publish(); }
 
  private:

@@ -32,6 +32,7 @@ class RollingFiles {
 
   void write(const FolderRows& rows, const std::string& source);
   void sync(StateWriter& state, bool finishing);
+  std::vector<Event> take_events() { return files_.take_events(); }
   void publish() { files_.publish(); }
 
   const SharedColumns& latest_columns() const { return latest_columns_; }

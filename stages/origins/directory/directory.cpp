@@ -4,6 +4,7 @@
 #include <deque>
 
 #include "record/text.h"
+#include "runtime/json.h"
 #include "runtime/log.h"
 #include "runtime/settings/format_settings.h"
 #include "runtime/stage/catalogue.h"
@@ -60,6 +61,7 @@ class Directory final : public Origin {
                  "or the file is archived or deleted. If not given: 1s, or 60s in follow mode.",
          .fallback = "",
          .advanced = true});
+    traits.has_events = true;
     if (settings.given("quiet_period")) quiet_period_ = quiet;
   }
 
@@ -80,12 +82,14 @@ class Directory final : public Origin {
     if (environment_->preview) quiet_period_ = 0s;
     if (!quiet_period_) quiet_period_ = environment_->follow ? 60s : 1s;
     if (environment_->follow) scanner_.start_watching();
+    wants_events_ = opening.wants_events;
     ledger_.load(opening.saved);
   }
 
   Reading read(Chunk& chunk, StateWriter& state) override {
     while (true) {
       if (!file_ && queue_.empty() && !find_files(state)) {
+        if (wants_events_ && announce_no_more_data(chunk)) return Reading::Chunk;
         return environment_->follow ? Reading::NothingYet : Reading::End;
       }
       if (!file_) {
@@ -106,6 +110,10 @@ class Directory final : public Origin {
         environment_->stop);
   }
 
+  std::vector<std::string> forget(const std::string& glob, StateWriter& state) override {
+    return ledger_.forget(glob, state);
+  }
+
   OriginProgress progress() const override { return progress_; }
   std::shared_ptr<const Reader> reader() const override { return reader_; }
 
@@ -116,6 +124,28 @@ class Directory final : public Origin {
   static constexpr std::size_t kMostBookmarks = 1000;
 
   bool retires() const { return after_ != After::Keep && !environment_->preview; }
+
+  // At the start, and each time that it has caught up after reading something.
+  bool announce_no_more_data(Chunk& chunk) {
+    if (files_at_last_pause_ == progress_.files_read ||
+        waiting_.next_due() != Clock::time_point::max())
+      return false;
+    const std::uint64_t files = progress_.files_read - files_at_last_pause_.value_or(0);
+    files_at_last_pause_ = progress_.files_read;
+    chunk.events_after.push_back(dump({{"type", "no-more-data"}, {"file-count", files}}));
+    return true;
+  }
+
+  void announce_file(std::uint64_t offset_before, bool ended, Chunk& chunk) const {
+    const Position& position = file_->position();
+    if (position.offset == offset_before) return;
+    if (offset_before == 0)
+      chunk.events_before.push_back(dump({{"type", "new-file"}, {"filepath", file_->path()}}));
+    if (ended) {
+      chunk.events_after.push_back(dump(
+          {{"type", "finished-file"}, {"filepath", file_->path()}, {"length", position.offset}}));
+    }
+  }
 
   void exclude_own_output() {
     scanner_.excluded.insert(archive_);
@@ -234,11 +264,14 @@ class Directory final : public Origin {
     const bool ended = step == Step::End || file_->at_end();
     const bool may_retire = ended && retires() && !file_->position().has_unkept_errors;
     const bool must_wait = step == Step::Incomplete || (may_retire && !is_quiet());
-    if (must_wait && !environment_->follow && step != Step::Chunk) return Reading::NothingYet;
+    if (wants_events_) announce_file(before, ended, chunk);
+    const bool has_news =
+        step == Step::Chunk || !chunk.events_before.empty() || !chunk.events_after.empty();
+    if (must_wait && !environment_->follow && !has_news) return Reading::NothingYet;
     record(ended, may_retire && !must_wait, chunk, state);
     if (must_wait ? environment_->follow : ended) close_file();
-    return step == Step::Chunk || !chunk.after_checkpoint.empty() ? std::optional(Reading::Chunk)
-                                                                  : std::nullopt;
+    return has_news || !chunk.after_checkpoint.empty() ? std::optional(Reading::Chunk)
+                                                       : std::nullopt;
   }
 
   void record(bool ended, bool retiring, Chunk& chunk, StateWriter& state) {
@@ -304,6 +337,8 @@ class Directory final : public Origin {
   std::deque<FoundFile> queue_;
   std::map<std::string, FileReader::Bookmark> bookmarks_;
   OriginProgress progress_;
+  bool wants_events_ = false;
+  std::optional<std::uint64_t> files_at_last_pause_;
 
   std::optional<FileReader> file_;
   std::uint64_t started_at_ = 0;

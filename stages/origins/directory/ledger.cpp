@@ -1,5 +1,8 @@
 #include "stages/origins/directory/ledger.h"
 
+#include <fnmatch.h>
+
+#include <algorithm>
 #include <vector>
 
 #include "record/scalar.h"
@@ -90,6 +93,22 @@ void Ledger::follow_renames(std::span<const FoundFile> files, StateWriter& state
     by_identity_[entry.identity] = &entry;
     save(entry, state);
   }
+}
+
+std::vector<std::string> Ledger::forget(const std::string& glob, StateWriter& state) {
+  const std::string as_path = std::filesystem::absolute(glob).lexically_normal();
+  std::vector<std::string> paths;
+  for (const auto& [path, entry] : by_path_) {
+    if (path == as_path || ::fnmatch(as_path.c_str(), path.c_str(), FNM_PATHNAME) == 0 ||
+        ::fnmatch(glob.c_str(), std::filesystem::path(path).filename().c_str(), 0) == 0) {
+      paths.push_back(path);
+      state.erase(std::to_string(entry.id));
+      unindex(entry);
+    }
+  }
+  for (const std::string& path : paths) by_path_.erase(path);
+  std::ranges::sort(paths);
+  return paths;
 }
 
 void Ledger::forget_missing(std::span<const FoundFile> files, StateWriter& state) {

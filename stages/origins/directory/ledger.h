@@ -5,6 +5,7 @@
 #include <span>
 #include <string>
 #include <unordered_map>
+#include <vector>
 
 #include "formats/reader.h"
 #include "runtime/state/stage_state.h"
@@ -49,6 +50,8 @@ class Ledger {
   LedgerEntry& find_or_add(const std::string& path);
   void set_identity(LedgerEntry& entry, Identity identity);
 
+  // Returns the paths of the entries whose name or path matches.
+  std::vector<std::string> forget(const std::string& glob, StateWriter& state);
   // `files` is all that a full scan found. Forgets files that were retired, or are long gone.
   void forget_missing(std::span<const FoundFile> files, StateWriter& state);
 

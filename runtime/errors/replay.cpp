@@ -1,0 +1,136 @@
+#include "runtime/errors/replay.h"
+
+#include <absl/strings/escaping.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <deque>
+#include <fstream>
+
+#include "record/scalar.h"
+#include "runtime/errors/error_records.h"
+#include "runtime/json.h"
+
+namespace headrace {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Its state is the offset reached in each file of originals. A file is deleted once it is done.
+class Originals final : public Origin {
+ public:
+  Originals(fs::path folder, std::shared_ptr<const Reader> reader)
+      : folder_(std::move(folder)), reader_(std::move(reader)) {}
+
+  void open(const Opening& opening) override {
+    files_ = opening.environment.files;
+    opening.saved.each([&](std::string_view name, std::string_view offset) {
+      offsets_[std::string(name)] = parse_integer(offset).value_or(0);
+    });
+  }
+
+  Reading read(Chunk& chunk, StateWriter& state) override {
+    // Not in `open`: only by now has recovery published what the last run committed.
+    if (!std::exchange(listed_, true)) list(state);
+    if (queue_.empty()) return Reading::End;
+    const fs::path path = queue_.front();
+    if (!stream_.is_open()) {
+      stream_.open(path, std::ios::binary);
+      if (!stream_) throw_errno("open", path);
+      stream_.seekg(offsets_[path.filename()]);
+    }
+    if (std::string line; std::getline(stream_, line)) {
+      fill(Json::parse(line), chunk);
+      state.put(path.filename(), std::to_string(stream_.tellg()));
+    } else {
+      if (stream_.bad()) throw_errno("read", path);
+      stream_ = {};
+      queue_.pop_front();
+      chunk.after_checkpoint.emplace_back([files = files_, path] {
+        files->remove(path);
+        files->sync_folder(path.parent_path());
+      });
+    }
+    return Reading::Chunk;
+  }
+
+  void wait(std::chrono::milliseconds /*longest*/) override {}
+  std::shared_ptr<const Reader> reader() const override { return reader_; }
+
+ private:
+  void list(StateWriter& state) {
+    std::error_code no_folder;
+    for (const fs::path& path : fs::directory_iterator(folder_, no_folder)) {
+      if (!path.filename().native().starts_with('.')) queue_.push_back(path);
+    }
+    std::ranges::sort(queue_);
+    for (const auto& [name, offset] : offsets_) {
+      if (!exists(folder_ / name)) state.erase(name);
+    }
+  }
+
+  void fill(const Json& original, Chunk& chunk) const {
+    if (original.at("version") > kErrorFormatVersion) {
+      throw std::runtime_error("the originals were kept by a newer Headrace");
+    }
+    std::string input = original.value("input", "");
+    if (original.contains("input_base64"))
+      absl::Base64Unescape(original.value("input_base64", ""), &input);
+    Batch& batch = chunk.batch;
+    try {
+      chunk.decoder = reader_->load(input, batch);
+    } catch (const FormatError& error) {
+      throw std::runtime_error(
+          fmt::format("the original from {} no longer fits the origin's format: {}",
+                      original.value("source", ""), error.what()));
+    }
+    batch.source_name = original.at("source");
+    batch.source_line = original.at("line");
+    batch.source_offset = original.at("offset");
+    for (const auto& [name, value] : original.at("attributes").items()) {
+      batch.attributes =
+          with_attribute(batch.attributes, name, value.get<std::string>(), batch.memory.arena);
+    }
+    chunk.only_through = original.value("only_through", std::vector<std::string>());
+  }
+
+  fs::path folder_;
+  std::shared_ptr<const Reader> reader_;
+  FileSystem* files_ = nullptr;
+  std::map<std::string, std::streamoff> offsets_;
+  bool listed_ = false;
+  std::deque<fs::path> queue_;
+  std::ifstream stream_;
+};
+
+}  // namespace
+
+void read_from_originals(Pipeline& pipeline) {
+  PipelineStage& origin = pipeline.stages[0];
+  origin.instance = std::make_unique<Originals>(pipeline.state_folder / kOriginalsFolder,
+                                                origin.origin().reader());
+  origin.owner = "replay";
+}
+
+ReplayRoute::ReplayRoute(const Pipeline& pipeline, const std::vector<std::string>& rejected_by)
+    : leads_there_(pipeline.stages.size()), follows_(pipeline.stages.size()) {
+  for (const std::string& name : rejected_by) {
+    const auto stage = std::ranges::find(pipeline.stages, name, &PipelineStage::name);
+    // If the stage is gone, a record too many is better than one too few.
+    is_free_ |= stage == pipeline.stages.end();
+    if (is_free_) return;
+    leads_there_[stage - pipeline.stages.begin()] = follows_[stage - pipeline.stages.begin()] =
+        true;
+  }
+  const std::size_t count = pipeline.stages.size();
+  for (std::size_t index = 0; index < count; ++index) {
+    for (const std::size_t port : pipeline.stages[index].inputs) {
+      if (follows_[pipeline.ports[port].stage]) follows_[index] = true;
+    }
+    for (const std::size_t port : pipeline.stages[count - 1 - index].inputs) {
+      if (leads_there_[count - 1 - index]) leads_there_[pipeline.ports[port].stage] = true;
+    }
+  }
+}
+
+}  // namespace headrace

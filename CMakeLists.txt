@@ -15,6 +15,7 @@ add_subdirectory(formats)
 add_subdirectory(runtime)
 add_subdirectory(stages)
 add_subdirectory(scripting)
+add_subdirectory(daemon)
 add_subdirectory(cli)
 
 if(HEADRACE_TESTS)

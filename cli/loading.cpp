@@ -5,6 +5,7 @@
 #include <sstream>
 
 #include "cli/terminal.h"
+#include "daemon/api_error.h"
 #include "expr/secrets.h"
 #include "record/text.h"
 #include "runtime/log.h"
@@ -69,7 +70,12 @@ int report_exception() {
     throw;
   } catch (const std::exception& error) {
     fmt::print(stderr, "error: {}\n", printable(hide_secrets(error.what())));
-    return dynamic_cast<const UsageError*>(&error) != nullptr ? kWrongUsage : kFailed;
+    const auto* refusal = dynamic_cast<const daemon::ApiError*>(&error);
+    const bool is_wrong = refusal != nullptr ? refusal->status == daemon::ApiError::BadRequest ||
+                                                   refusal->status == daemon::ApiError::NotFound ||
+                                                   refusal->status == daemon::ApiError::Invalid
+                                             : dynamic_cast<const UsageError*>(&error) != nullptr;
+    return is_wrong ? kWrongUsage : kFailed;
   }
 }
 

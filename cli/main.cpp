@@ -13,6 +13,8 @@ class CommandLine {
     add_run();
     add_checks();
     add_helpers();
+    add_daemon();
+    add_remote();
   }
 
   int execute(int count, char** words) {
@@ -62,7 +64,12 @@ class CommandLine {
     added.add_flag("--fresh", run_.fresh,
                    "Reads everything again, and replaces this pipeline's earlier files");
     pipeline_command("reset", "Forgets what was read; earlier output stays",
-                     [this] { return reset(pipeline_); });
+                     [this] { return reset(pipeline_, files_); })
+        .add_option("--file", files_, "Forgets only the files with this name, path or glob")
+        ->type_name("GLOB")
+        ->allow_extra_args(false);
+    pipeline_command("replay", "Sends the originals of error records through again",
+                     [this] { return replay(pipeline_); });
   }
 
   void add_checks() {
@@ -93,6 +100,85 @@ class CommandLine {
     list.add_flag("--markdown", stages_.markdown, "Prints the whole reference");
   }
 
+  void add_daemon() {
+    CLI::App& added = command("daemon", "Supervises a folder of pipelines, and serves the HTTP API",
+                              [this] { return serve(daemon_); });
+    added.add_option("--pipelines", daemon_.pipelines, "DIR/NAME.yaml is the pipeline NAME")
+        ->type_name("DIR")
+        ->required();
+    added
+        .add_option("--state", daemon_.state,
+                    "By default .headrace among the pipelines, as for `run`")
+        ->type_name("DIR");
+    added.add_option("--listen", daemon_.listen, "Port 0 takes any free one")
+        ->type_name("HOST:PORT")
+        ->capture_default_str();
+    added.add_option("--environment", daemon_.environment, "Parameters for this machine, in YAML")
+        ->type_name("FILE");
+    added.add_option("--tls-cert", daemon_.certificate, "Needed for any address but loopback")
+        ->type_name("FILE");
+    added.add_option("--tls-key", daemon_.key, "The certificate's key")->type_name("FILE");
+    const auto limit = [&](const char* name, std::size_t& value, const char* help) {
+      added.add_option(name, value, help)->check(CLI::Range(1, 1'000'000))->capture_default_str();
+    };
+    limit("--preview-time", daemon_.preview_seconds, "Seconds that one preview may take");
+    limit("--preview-memory", daemon_.preview_megabytes,
+          "Megabytes that a preview session may use");
+    limit("--preview-expiry", daemon_.preview_idle_seconds,
+          "Seconds after which an unused session is closed");
+    command("worker", "", work).group("")->allow_extras();
+  }
+
+  CLI::App& remote_command(const char* name, const char* help, std::function<int()> action) {
+    CLI::App& added = command(name, help, std::move(action));
+    added.group("With a running daemon");
+    added.add_option("--state", remote_.state, "The state folder of a daemon on this machine")
+        ->type_name("DIR")
+        ->envname("HEADRACE_STATE")
+        ->capture_default_str();
+    added.add_option("--url", remote_.url, "Any other daemon")->envname("HEADRACE_URL");
+    added.add_option("--token-file", remote_.token_file, "For --url")
+        ->type_name("FILE")
+        ->envname("HEADRACE_TOKEN_FILE");
+    added.add_option("--ca", remote_.authority, "The certificate to trust")
+        ->type_name("FILE")
+        ->envname("HEADRACE_CA");
+    return added;
+  }
+
+  void add_remote() {
+    CLI::App& states =
+        remote_command("status", "Shows every pipeline's state, or one's with its runs",
+                       [this] { return status(remote_); });
+    CLI::App& starts =
+        remote_command("start", "Starts a pipeline", [this] { return start(remote_, start_); });
+    CLI::App& stops = remote_command("stop", "Stops a pipeline at a checkpoint",
+                                     [this] { return stop(remote_); });
+    CLI::App& dismisses =
+        remote_command("dismiss", "Dismisses an alert", [this] { return dismiss(remote_, rule_); });
+    CLI::App& tops = remote_command("top", "Shows a live table of pipelines and stages",
+                                    [this] { return top(remote_); });
+    for (CLI::App* added : {&states, &starts, &stops, &dismisses, &tops}) {
+      added->add_option("NAME", remote_.name, "The pipeline")
+          ->required(added != &states && added != &tops);
+    }
+    for (CLI::App* added : {&states, &starts, &stops})
+      added->add_flag("--json", remote_.json, "Prints the result as JSON");
+    starts.add_option("-p,--parameter", start_.parameters, "Sets a parameter")
+        ->type_name("NAME=VALUE")
+        ->allow_extra_args(false);
+    starts.add_flag("--once", start_.once, "Runs now, to the end of the input")
+        ->excludes(starts.add_flag("--follow", start_.follow, "Keeps watching for more input"));
+    dismisses.add_option("RULE", rule_, "The alert's rule")->required();
+    CLI::App& taps = remote_command("tap", "Prints a sample of the records that cross a link",
+                                    [this] { return tap(remote_, tap_); });
+    taps.add_option(
+            "LINK", tap_.link,
+            "PIPELINE/STAGE or PIPELINE/STAGE.OUTPUT; PIPELINE/ can be left out if only one runs")
+        ->required();
+    taps.add_option("-n,--records", tap_.records, "Exits after this many");
+  }
+
   CLI::App app_{"Headrace, a streaming data collector.", "headrace"};
   int exit_code_ = kDone;
   PipelineArguments pipeline_;
@@ -100,6 +186,12 @@ class CommandLine {
   PreviewArguments preview_;
   EvalArguments eval_;
   StagesArguments stages_;
+  DaemonArguments daemon_;
+  RemoteArguments remote_;
+  StartArguments start_;
+  TapArguments tap_;
+  std::vector<std::string> files_;
+  std::string rule_;
   bool connect_ = false;
 };
 

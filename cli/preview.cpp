@@ -16,6 +16,15 @@ std::string text_at(const Value& map, std::string_view name) {
   return printable(at(map, name).as_text());
 }
 
+// A name may have been hidden within the path, whose brackets then need quoting.
+FieldPath parse_shown_path(std::string_view text) {
+  try {
+    return FieldPath::parse(text);
+  } catch (const SyntaxError&) {
+    return FieldPath().child(text.substr(1));
+  }
+}
+
 class PreviewPrinter {
  public:
   void print_stage(const Value& stage) {
@@ -66,7 +75,7 @@ class PreviewPrinter {
     line("", fmt::format("       out  to {}{}", text_at(output, "link"),
                          changes.items().empty() ? ", fields unchanged" : ""));
     for (std::size_t index = 0; index < changes.items().size(); ++index) {
-      const FieldPath path = FieldPath::parse(changes.shape()->name(index));
+      const FieldPath path = parse_shown_path(changes.shape()->name(index));
       const auto value_in = [&](const Value& root) {
         const Value* value = path.find(root);
         return value != nullptr ? to_json(*value) : "";

@@ -5,14 +5,20 @@
 #include "cli/run_report.h"
 #include "cli/signals.h"
 #include "cli/terminal.h"
+#include "runtime/errors/replay.h"
+#include "runtime/log.h"
 #include "runtime/pipeline/reference.h"
 
 namespace headrace::cli {
 
-int run(const PipelineArguments& pipeline, const RunArguments& arguments) {
+namespace {
+
+int run_and_report(const PipelineArguments& pipeline, const RunArguments& arguments,
+                   bool is_replay) {
   const StopSignal& stop = stop_on_signals();
-  const std::optional<Pipeline> loaded = load(pipeline);
+  std::optional<Pipeline> loaded = load(pipeline);
   if (!loaded) return kWrongUsage;
+  if (is_replay) read_from_originals(*loaded);
 
   std::optional<ProgressBar> bar;
   if (is_terminal(stderr)) bar.emplace();
@@ -31,6 +37,25 @@ int run(const PipelineArguments& pipeline, const RunArguments& arguments) {
                                                                                      : kFailed;
 }
 
+int reset_some(const PipelineArguments& pipeline, const std::vector<std::string>& globs) {
+  const std::optional<Pipeline> loaded = load(pipeline);
+  if (!loaded) return kWrongUsage;
+  const std::vector<std::string> files = reset_files(*loaded, globs);
+  if (files.empty()) throw UsageError("no file that the pipeline has read matches");
+  if (pipeline.json) fmt::print("{}\n", dump({{"reset", true}, {"files", files}}));
+  for (const std::string& file : files)
+    fmt::print(stderr, "The next run reads {} again.\n", printable(file));
+  return kDone;
+}
+
+}  // namespace
+
+int run(const PipelineArguments& pipeline, const RunArguments& arguments) {
+  return run_and_report(pipeline, arguments, false);
+}
+
+int replay(const PipelineArguments& pipeline) { return run_and_report(pipeline, {}, true); }
+
 int validate(const PipelineArguments& pipeline, bool connect) {
   const std::optional<Pipeline> loaded = load(pipeline, connect);
   if (!loaded) return kWrongUsage;
@@ -44,7 +69,8 @@ int validate(const PipelineArguments& pipeline, bool connect) {
   return kDone;
 }
 
-int reset(const PipelineArguments& pipeline) {
+int reset(const PipelineArguments& pipeline, const std::vector<std::string>& files) {
+  if (!files.empty()) return reset_some(pipeline, files);
   if (!std::filesystem::is_regular_file(pipeline.file)) {
     throw UsageError(fmt::format("there is no pipeline file {}", pipeline.file));
   }

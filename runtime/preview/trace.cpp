@@ -75,6 +75,12 @@ class RowView {
     return Value::text(memory_.arena.copy(hidden_.hide_in(text::make_valid(text))));
   }
 
+  Value with_shown_names(const Value& map) const {
+    std::vector<std::string_view> names;
+    for (const std::string_view name : map.shape()->names()) names.push_back(shown(name).as_text());
+    return Value::map(names, map.items(), memory_);
+  }
+
   Value attributes(const Record& record) const {
     Value map = Value::map({}, memory_);
     for (const Attribute& attribute : distinct_attributes(record.attributes)) {
@@ -169,11 +175,12 @@ Value Trace::describe(std::size_t stage, std::size_t row, Memory& memory) const 
       const Record& record = records[copy];
       const Record& before =
           received.empty() ? record : received[std::min(copy, received.size() - 1)];
-      outputs.push_back(Value::map({{"link", link},
-                                    {"record", view.shown(record.root)},
-                                    {"attributes", view.attributes(record)},
-                                    {"changes", changes_between(before.root, record.root, memory)}},
-                                   memory));
+      outputs.push_back(Value::map(
+          {{"link", link},
+           {"record", view.shown(record.root)},
+           {"attributes", view.attributes(record)},
+           {"changes", view.with_shown_names(changes_between(before.root, record.root, memory))}},
+          memory));
     }
   }
   std::vector<Value> errors;

@@ -95,7 +95,7 @@ class Directory final : public Origin {
       if (!file_) {
         const FoundFile next = std::move(queue_.front());
         queue_.pop_front();
-        if (!open_file(next, chunk)) return Reading::Chunk;
+        if (!open_file(next, chunk, state)) return Reading::Chunk;
       } else if (const std::optional<Reading> reading = read_file(chunk, state)) {
         return *reading;
       }
@@ -187,6 +187,12 @@ class Directory final : public Origin {
       const bool by_time = order_ == Order::Time && a.status.modified != b.status.modified;
       return by_time ? a.status.modified < b.status.modified : a.path < b.path;
     });
+    // After a rotation, the rest of the old file comes before the new one.
+    std::ranges::stable_partition(files, [&](const FoundFile& file) {
+      const LedgerEntry* entry = ledger_.find(file.path);
+      return entry != nullptr && entry->identity == file.status.identity &&
+             entry->position.offset > 0;
+    });
     for (FoundFile& file : files) enqueue_if_new(std::move(file));
     scanned_ = true;
     return !queue_.empty();
@@ -207,7 +213,7 @@ class Directory final : public Origin {
   }
 
   // False if `chunk` now holds the reason why the file cannot be read.
-  bool open_file(const FoundFile& found, Chunk& chunk) {
+  bool open_file(const FoundFile& found, Chunk& chunk, StateWriter& state) {
     const LedgerEntry* entry = ledger_.find(found.path);
     // A retired file's name may come again, even with the same content.
     const bool is_new =
@@ -219,7 +225,7 @@ class Directory final : public Origin {
                     is_new ? Position() : entry->position, std::move(bookmark));
     } catch (const std::system_error& error) {
       if (error.code() == std::errc::permission_denied)
-        return fail_file(found, error.what(), chunk);
+        return fail_file(found, error.what(), chunk, state);
       if (error.code() != std::errc::no_such_file_or_directory) throw;
     }
     if (!file_ || file_->status().identity != found.status.identity) {
@@ -231,11 +237,16 @@ class Directory final : public Origin {
     return true;
   }
 
-  bool fail_file(const FoundFile& found, const std::string& why, Chunk& chunk) {
+  bool fail_file(const FoundFile& found, const std::string& why, Chunk& chunk, StateWriter& state) {
     log(Level::Error, found.path, why);
     ++progress_.files_failed;
     waiting_.until_changed(found);
     chunk.batch.input.truncate(0);
+    // Every run tries it again, since the pipeline may have been mended, but one error record is
+    // enough.
+    LedgerEntry& entry = ledger_.find_or_add(found.path);
+    if (std::exchange(entry.failed_at, found.status.changed) == found.status.changed) return false;
+    Ledger::save(entry, state);
     chunk.batch.source_name = found.path;
     chunk.batch.add_unreadable(chunk.batch.input.view(), "FILE_UNREADABLE", why);
     return false;
@@ -254,7 +265,7 @@ class Directory final : public Origin {
       step = file_->read(chunk, false);
       if (step == Step::Incomplete && is_quiet()) step = file_->read(chunk, true);
     } catch (const FormatError& error) {
-      fail_file({file_->path(), file_->status()}, error.what(), chunk);
+      fail_file({file_->path(), file_->status()}, error.what(), chunk, state);
       file_.reset();
       return Reading::Chunk;
     }

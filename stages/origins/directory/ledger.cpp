@@ -21,7 +21,7 @@ void each_saved_field(Entry& entry, Visit visit) {
   const auto all = [&](auto&... field) { (visit(field), ...); };
   all(entry.identity.inode, entry.identity.born, at.offset, at.line, at.digest, at.decoder_state,
       at.head_bytes, at.head_ending, at.after_unterminated_line, at.has_unkept_errors,
-      entry.complete_at, entry.retiring, entry.missing_since);
+      entry.complete_at, entry.retiring, entry.missing_since, entry.failed_at);
 }
 
 }  // namespace

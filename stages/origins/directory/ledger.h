@@ -33,7 +33,8 @@ struct LedgerEntry {
   Position position;
   // The file's change time when it was read to its end. While that stands, it need not be opened.
   std::int64_t complete_at = 0;
-  bool retiring = false;  // It is to be archived or deleted.
+  std::int64_t failed_at = 0;  // Its change time when it was found unreadable.
+  bool retiring = false;       // It is to be archived or deleted.
   std::int64_t missing_since = 0;
   std::uint64_t last_scan = 0;  // Not saved.
 };

@@ -1,0 +1,182 @@
+#include "daemon/api/server.h"
+
+#include <absl/strings/str_split.h>
+#include <fmt/format.h>
+#include <httplib.h>
+
+#include "daemon/api/request.h"
+#include "daemon/api_error.h"
+#include "record/scalar.h"
+#include "runtime/files/descriptor.h"
+
+namespace headrace::daemon {
+namespace {
+
+using httplib::Request;
+using httplib::Response;
+
+// An idle connection holds one of these until its keep-alive ends.
+constexpr std::size_t kThreads = 48;
+
+// Split before decoding, so that a name may hold "%2F" without becoming two steps.
+std::vector<std::string> steps_of(const Request& request) {
+  std::vector<std::string> steps =
+      absl::StrSplit(request.target.substr(0, request.target.find('?')), '/');
+  for (std::string& step : steps) step = httplib::detail::decode_url(step, false);
+  return steps;
+}
+
+// Before any of the body is read.
+std::size_t body_size(const Request& request) {
+  if (request.has_header("Transfer-Encoding") || request.has_header("Content-Encoding")) {
+    throw ApiError(ApiError::LengthRequired,
+                   "send the body with a Content-Length, and not encoded");
+  }
+  const std::int64_t size =
+      request.has_header("Content-Length")
+          ? parse_integer(request.get_header_value("Content-Length")).value_or(-1)
+          : 0;
+  if (size < 0 || static_cast<std::size_t>(size) > kMaxBodyBytes) {
+    throw ApiError(ApiError::TooLarge,
+                   fmt::format("a request's body is at most {} bytes", kMaxBodyBytes));
+  }
+  if (size > 0 && request.is_multipart_form_data())
+    throw ApiError(ApiError::BadRequest, "the body is a JSON object");
+  return size;
+}
+
+void refuse(Response& response, const ApiError& error) {
+  response.status = error.status;
+  if (error.status == ApiError::Unauthorized) response.set_header("WWW-Authenticate", "Bearer");
+  response.set_content(dump(error.body) + '\n', "application/json");
+}
+
+class Dispatcher {
+ public:
+  Dispatcher(Services& services, const Tokens& tokens) : services_(services), tokens_(tokens) {}
+
+  // Deals with all but an admitted request that has a body. httplib would wait for the body of a
+  // POST that has none.
+  bool answer_from_headers(const Request& request, Response& response) const {
+    try {
+      Call call{services_};
+      const Route& route = admit(request, call);
+      if (body_size(request) > 0 && route.method != "GET") return false;
+      answer(route, request, "", call, response);
+    } catch (const std::exception&) {
+      refuse(response, ApiError::current());
+    }
+    return true;
+  }
+
+  void answer_with_body(const Request& request, Response& response,
+                        const httplib::ContentReader& read) const {
+    try {
+      std::string body;
+      if (!read([&](const char* data, std::size_t size) {
+            return body.append(data, size).size() <= kMaxBodyBytes;
+          })) {
+        throw ApiError(ApiError::BadRequest, "the body was cut short");
+      }
+      Call call{services_};
+      answer(admit(request, call), request, body, call, response);
+    } catch (const std::exception&) {
+      refuse(response, ApiError::current());
+    }
+  }
+
+ private:
+  const Route& admit(const Request& request, Call& call) const {
+    const Right right = tokens_.right_of(request.get_header_value("Authorization"));
+    try {
+      const Route& route = find_route(request.method, steps_of(request), call.path);
+      if (right >= route.needs) return route;
+    } catch (const ApiError&) {
+      if (right != Right::None) throw;
+    }
+    if (right == Right::Read)
+      throw ApiError(ApiError::Forbidden, "the read-only token is for status and metrics");
+    throw ApiError(ApiError::Unauthorized,
+                   "send `Authorization: Bearer TOKEN`, with the file `token` in the state folder");
+  }
+
+  static void answer(const Route& route, const Request& request, const std::string& body,
+                     Call& call, Response& response) {
+    if (route.method != "GET" && !request.params.empty()) {
+      throw ApiError(ApiError::BadRequest, "this request takes its arguments in a JSON body");
+    }
+    call.arguments = route.method == "GET" ? query_arguments(route, request.params)
+                                           : body_arguments(route, body);
+    std::string content = route.handle(call);
+    if (!content.empty() && !content.ends_with('\n')) content += '\n';
+    response.status = 200;
+    // With a provider, httplib leaves the body as it is. Its Brotli takes seconds for a megabyte.
+    const std::size_t size = content.size();
+    if (size == 0) return response.set_content("", route.content_type);
+    response.set_content_provider(
+        size, route.content_type,
+        [content = std::move(content)](std::size_t offset, std::size_t length,
+                                       httplib::DataSink& sink) {
+          return offset < content.size() &&
+                 sink.write(&content[offset], std::min(length, content.size() - offset));
+        });
+  }
+
+  Services& services_;
+  const Tokens& tokens_;
+};
+
+}  // namespace
+
+Server::Server(Address address, const std::filesystem::path& certificate,
+               const std::filesystem::path& key) {
+  http_ = certificate.empty()
+              ? std::make_unique<httplib::Server>()
+              : std::make_unique<httplib::SSLServer>(certificate.c_str(), key.c_str());
+  if (!http_->is_valid()) {
+    throw std::runtime_error(fmt::format("cannot use the certificate {} with the key {}",
+                                         certificate.native(), key.native()));
+  }
+  // httplib's own choice, SO_REUSEPORT, would let two daemons share the address unnoticed.
+  http_->set_socket_options([](socket_t socket) {
+    const int on = 1;
+    ::setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on);
+  });
+  http_->set_tcp_nodelay(true);
+  if (address.port == 0) {
+    address.port = std::max(http_->bind_to_any_port(address.host), 0);
+    if (address.port == 0) throw_errno("listen on", address.text());
+  } else if (!http_->bind_to_port(address.host, address.port)) {
+    throw_errno("listen on", address.text());
+  }
+  url_ = fmt::format("{}://{}", certificate.empty() ? "http" : "https", address.text());
+}
+
+Server::~Server() { stop(); }
+
+void Server::start(Services& services, const Tokens& tokens) {
+  const Dispatcher dispatcher(services, tokens);
+  http_->new_task_queue = [] { return new httplib::ThreadPool(kThreads); };
+  http_->set_keep_alive_timeout(1).set_keep_alive_max_count(10'000);
+  http_->set_default_headers(
+      {{"Cache-Control", "no-store"}, {"X-Content-Type-Options", "nosniff"}});
+  http_->set_pre_routing_handler([=](const Request& request, Response& response) {
+    using Result = httplib::Server::HandlerResponse;
+    return dispatcher.answer_from_headers(request, response) ? Result::Handled : Result::Unhandled;
+  });
+  const auto with_body = [=](const Request& request, Response& response,
+                             const httplib::ContentReader& read) {
+    dispatcher.answer_with_body(request, response, read);
+  };
+  http_->Post(".*", with_body).Put(".*", with_body).Delete(".*", with_body);
+  listener_ = std::jthread([this] { http_->listen_after_bind(); });
+  // A `stop` before that would be lost.
+  while (!http_->is_running()) std::this_thread::yield();
+}
+
+void Server::stop() {
+  http_->stop();
+  listener_ = {};
+}
+
+}  // namespace headrace::daemon

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace headrace::daemon {
+
+enum class Right : std::uint8_t {
+  None,
+  Read,  // Status and figures.
+  Full,  // Records, logs, and running code.
+};
+
+// 256 bits, in hexadecimal.
+std::string random_token();
+
+class Tokens {
+ public:
+  // Reads the two token files, and makes those that are missing.
+  explicit Tokens(const std::filesystem::path& state);
+
+  // For the value of an Authorization header.
+  Right right_of(std::string_view authorization) const;
+
+ private:
+  std::string full_;
+  std::string read_;
+};
+
+}  // namespace headrace::daemon

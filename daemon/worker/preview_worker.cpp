@@ -1,0 +1,197 @@
+#include <fmt/format.h>
+#include <sys/resource.h>
+
+#include <condition_variable>
+#include <deque>
+
+#include "daemon/api_error.h"
+#include "daemon/worker/worker.h"
+#include "formats/json/json_text.h"
+#include "record/text.h"
+#include "runtime/log.h"
+#include "runtime/pipeline/reference.h"
+#include "runtime/preview/preview.h"
+
+namespace headrace::daemon {
+namespace {
+
+constexpr std::size_t kMostLogLines = 200;
+
+// One session's pinned sample, and the latest preview of it.
+class Session {
+ public:
+  Session() {
+    set_log_sink([this](Level level, std::string_view about, std::string_view message) {
+      if (log_.size() >= kMostLogLines) return;
+      log_.push_back({{"level", level_name(level)},
+                      {"about", about},
+                      {"message", text::abbreviate(message, 2000)}});
+    });
+  }
+
+  std::string run(const Json& request, const StopSignal& stop) {
+    const auto start = std::chrono::steady_clock::now();
+    trace_.reset();
+    preview_.reset();
+    log_ = Json::array();
+    pipeline_ = std::make_unique<Pipeline>(load_requested(request));
+    Json result = validation_json(*pipeline_);
+    try {
+      if (pin(request)) {
+        preview_.emplace(*pipeline_, *sample_, &stop);
+        trace_.emplace(preview_->trace(request.at("reveal")));
+      }
+    } catch (const std::exception&) {
+      if (stop.requested()) throw ApiError(ApiError::Conflict, "a newer request took its place");
+      result["failure"] = ApiError::current().what();
+    }
+    result["rows"] = trace_ ? sample_->rows() : 0;
+    result["stages"] = result["links"] = Json::object();
+    if (trace_) describe(result);
+    result["log"] = log_;
+    result["seconds"] =
+        std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    return dump(result);
+  }
+
+  std::string page(const Json& request) const {
+    if (!trace_) throw ApiError(ApiError::Conflict, "the session's last request gave no preview");
+    const std::string name = request.at("stage");
+    const auto stages = pipeline_->user_stages();
+    const auto stage = std::ranges::find(stages, name, &PipelineStage::name);
+    if (stage == stages.end())
+      throw ApiError(ApiError::NotFound, fmt::format("there is no stage '{}'", name));
+    const std::size_t index = stage - stages.begin();
+    const std::vector<std::size_t> rows = trace_->rows_at(index, request.at("rejected"));
+    const std::size_t first = std::min(request.at("offset").get<std::size_t>(), rows.size());
+    std::vector<std::string> described;
+    Memory memory;
+    for (const std::size_t row : std::span(rows).subspan(
+             first, std::min(request.at("limit").get<std::size_t>(), rows.size() - first))) {
+      described.push_back(to_json(trace_->describe(index, row, memory)));
+      memory.reset();
+    }
+    return fmt::format(R"({{"total":{},"offset":{},"rows":[{}]}})", rows.size(), first,
+                       fmt::join(described, ","));
+  }
+
+ private:
+  // Reads the origin only when what is to be read has changed. False if there is no sample.
+  bool pin(const Json& request) {
+    const PipelineStage& origin = pipeline_->stages[0];
+    if (origin.type == nullptr || origin.type->role != Role::Origin) return false;
+    const Json& text = request.at("text");
+    const Json source{origin.fingerprint, request.at("records"), text, request.at("pins"),
+                      parameters_in(origin)};
+    if (source != pinned_from_ && (origin.sound || !text.is_null())) {
+      sample_.reset();
+      pinned_from_ = {};
+      sample_ = text.is_null() ? Sample::from_origin(*pipeline_, request.at("records"))
+                               : Sample::from_text(*origin.origin().reader(),
+                                                   text.get<std::string>(), request.at("records"));
+      pinned_from_ = source;
+    }
+    if (!sample_) return false;
+    sample_->edits.clear();
+    for (const Json& edit : request.at("edits")) {
+      sample_->edits.emplace(edit.at("row"), Sample::Edit{FieldPath::parse(edit.value("path", "/")),
+                                                          dump(edit.at("value"))});
+    }
+    return true;
+  }
+
+  Json parameters_in(const PipelineStage& stage) const {
+    Json used = Json::object();
+    for (const auto& [name, value] : pipeline_->parameters) {
+      if (stage.fingerprint.find(name) != std::string::npos) used[name] = to_json(value);
+    }
+    return used;
+  }
+
+  void describe(Json& result) const {
+    for (std::size_t index = 0; index < pipeline_->user_stages().size(); ++index) {
+      const StageCounts counts = trace_->counts(index);
+      result["stages"][pipeline_->stages[index].name] = {{"in", counts.in},
+                                                         {"out", counts.out},
+                                                         {"errors", counts.errors},
+                                                         {"dropped", counts.dropped}};
+    }
+    for (std::size_t port = 0; port < pipeline_->ports.size(); ++port) {
+      std::uint64_t records = 0;
+      for (const auto& job : preview_->jobs()) records += job->lane_counts[port];
+      Json fields = Json::array();
+      for (const auto& [path, types] : trace_->outline(port))
+        fields.push_back({{"path", path}, {"type", type_names(types)}});
+      result["links"][pipeline_->ports[port].name] = {{"records", records},
+                                                      {"fields", std::move(fields)}};
+    }
+  }
+
+  Json log_;
+  Json pinned_from_;
+  std::optional<Sample> sample_;
+  std::unique_ptr<Pipeline> pipeline_;
+  std::optional<Preview> preview_;
+  std::optional<Trace> trace_;
+};
+
+// Requests in the order they came. A new preview cancels those before it.
+class Inbox {
+ public:
+  struct Request {
+    Message message;
+    std::shared_ptr<StopSignal> stop;
+  };
+
+  void add(const Message& message) {
+    const std::lock_guard lock(mutex_);
+    if (message.kind == "preview")
+      std::exchange(latest_, std::make_shared<StopSignal>())->request();
+    requests_.push_back({message, latest_});
+    added_.notify_one();
+  }
+
+  Request take() {
+    std::unique_lock lock(mutex_);
+    added_.wait(lock, [&] { return !requests_.empty(); });
+    Request next = std::move(requests_.front());
+    requests_.pop_front();
+    return next;
+  }
+
+ private:
+  std::mutex mutex_;
+  std::condition_variable added_;
+  std::deque<Request> requests_;
+  std::shared_ptr<StopSignal> latest_ = std::make_shared<StopSignal>();
+};
+
+void limit_memory([[maybe_unused]] rlim_t bytes) {
+  // A sanitizer's shadow memory would count against the limit.
+#if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
+  const rlimit limit{bytes, bytes};
+  ::setrlimit(RLIMIT_DATA, &limit);
+#endif
+}
+
+}  // namespace
+
+void preview_for_daemon(Channel& channel, const Message& first) {
+  limit_memory(Json::parse(first.body).at("memory"));
+  Inbox inbox;
+  inbox.add(first);
+  listen(channel, [&](const Message& message) { inbox.add(message); });
+  Session session;
+  while (true) {
+    const Inbox::Request next = inbox.take();
+    reply(channel, next.message, [&] {
+      if (next.stop->requested())
+        throw ApiError(ApiError::Conflict, "a newer request took its place");
+      const Json request = Json::parse(next.message.body);
+      return next.message.kind == "preview" ? session.run(request, *next.stop)
+                                            : session.page(request);
+    });
+  }
+}
+
+}  // namespace headrace::daemon

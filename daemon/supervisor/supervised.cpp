@@ -112,6 +112,7 @@ void Supervised::try_to_save() {
 }
 
 void Supervised::plan_next_run() {
+  in_doubt_ = false;
   const bool waits = supervision_.schedule && record_.mode.empty();
   due_ = waits ? absl::ToChronoTime(supervision_.schedule->next_after(absl::Now())) : Clock::now();
   set_state(waits ? "scheduled" : "starting");
@@ -286,8 +287,7 @@ void Supervised::on_notice(const Message& message) {
   if (message.kind == "alert") on_alert(body);
   if (message.kind == "last_alerts") update_alerts(body);
   // After a failure, only a checkpoint that holds shows that its cause is gone.
-  const bool is_under_way =
-      message.kind == (state_ == "paused" || state_ == "retrying" ? "healthy" : "started");
+  const bool is_under_way = message.kind == (in_doubt_ ? "healthy" : "started");
   if (is_under_way && state_ != "stopping" && state_ != "replaying") set_state("running");
   if (message.kind == "healthy") failures_ = 0;
   changed_.notify_all();
@@ -296,6 +296,7 @@ void Supervised::on_notice(const Message& message) {
 void Supervised::plan_after(const Json& run) {
   const std::string outcome = run.at("outcome");
   const std::string reason = run.value("reason", "");
+  in_doubt_ = false;
   if (!record_.wanted || leaving_) return set_state("stopped");
   if (outcome == "finished" || outcome == "incomplete") {
     failures_ = 0;
@@ -322,6 +323,7 @@ void Supervised::plan_after(const Json& run) {
   const bool is_brief = may_pass || run.value("killed", false);
   due_ += std::min<Clock::duration>(kFirstRetry * (1 << std::min(failures_ - 1, 10)),
                                     is_brief ? kLongestPause : kLongestRetry);
+  in_doubt_ = !run.value("killed", false);
   set_state(may_pass ? "paused" : "retrying", reason);
 }
 

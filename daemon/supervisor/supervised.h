@@ -95,6 +95,7 @@ class Supervised {
   std::string reason_;
   Clock::time_point due_;
   int failures_ = 0;
+  bool in_doubt_ = false;  // The last run failed, and its cause may still be there.
   bool leaving_ = false;
   bool restart_wanted_ = false;
   bool replay_wanted_ = false;

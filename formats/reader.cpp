@@ -23,6 +23,9 @@ std::size_t Reader::check_encoding(std::string_view head) {
       throw FormatError(fmt::format("the input is {}; save it as plain UTF-8 text", what));
     }
   }
+  if (head.size() > 1 && (head[0] == '\0') != (head[1] == '\0')) {
+    throw FormatError("the input is UTF-16 text, or no text at all; save it as plain UTF-8 text");
+  }
   return head.starts_with("\xEF\xBB\xBF") ? 3 : 0;
 }
 

@@ -47,7 +47,23 @@ Value from_int(py::handle object, Memory& memory) {
   return Value::decimal(memory.arena.copy(utf8_of(checked(PyNumber_ToBase(object.ptr(), 10)))));
 }
 
-Value from_float(double number, const Value* was) {
+py::object double_to_python(const Value& value) {
+  constexpr std::size_t kAlwaysExactLength = 16;
+  const double number = value.as_double();
+  if (!value.has_digits() ||
+      (value.as_text().size() <= kAlwaysExactLength && std::isfinite(number)) ||
+      fmt::to_string(number) == value.as_text()) {
+    return py::float_(number);
+  }
+  return prelude().attr("to_long_float")(text_to_python(value.as_text()));
+}
+
+Value from_float(py::handle object, const Value* was, Memory& memory) {
+  if (!PyFloat_CheckExact(object.ptr()) && py::isinstance(object, prelude().attr("LongFloat"))) {
+    const py::object digits = object.attr("digits");
+    if (const auto number = parse_number(memory.arena.copy(utf8_of(digits)))) return *number;
+  }
+  const double number = PyFloat_AS_DOUBLE(object.ptr());
   if (was != nullptr && was->type() == Type::Double && was->as_double() == number) return *was;
   if (!std::isfinite(number)) throw py::value_error(fmt::format("a field cannot hold {}", number));
   return Value::real(number);
@@ -78,7 +94,7 @@ py::object to_python(const Value& value) {
     case Type::Integer:
       return py::int_(value.as_integer());
     case Type::Double:
-      return py::float_(value.as_double());
+      return double_to_python(value);
     case Type::Decimal:
       return prelude().attr("to_decimal")(text_to_python(value.as_text()));
     case Type::Datetime:
@@ -112,7 +128,7 @@ Value from_python(py::handle object, const Value* was, Memory& memory, int depth
   if (object.is_none()) return {};
   if (PyBool_Check(raw)) return Value::boolean(raw == Py_True);
   if (PyLong_Check(raw)) return from_int(object, memory);
-  if (PyFloat_Check(raw)) return from_float(PyFloat_AS_DOUBLE(raw), was);
+  if (PyFloat_Check(raw)) return from_float(object, was, memory);
   if (PyBytes_Check(raw)) {
     return Value::bytes(
         memory.arena.copy(std::string_view(py::reinterpret_borrow<py::bytes>(object))));

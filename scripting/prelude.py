@@ -23,6 +23,12 @@ class Message:
         return self if error is None else str(error)
 
 
+class LongFloat(float):
+    """A number with more digits than a float holds. Stored in a field, it gets them all back."""
+
+    digits: str
+
+
 class Log:
     """`log.info("{} rows", count)`, with Data Collector's placeholders."""
 
@@ -159,8 +165,24 @@ def with_global_names(code: CodeType, text: str) -> CodeType:
         return code
 
 
+def let_json_dump_fields() -> None:
+    """The encoder takes only real dicts, and asks `default` about anything else."""
+    import json
+
+    refuse = json.JSONEncoder.default
+    if refuse.__module__ == __name__:
+        return
+
+    def default(self: json.JSONEncoder, o: object) -> object:
+        return dict(o) if isinstance(o, dict) else refuse(self, o)
+
+    json.JSONEncoder.default = default  # type: ignore[method-assign]
+
+
 def compile_script(text: str, file: str) -> CodeType | tuple[str, int]:
     """The code, or else the fault and its offset in bytes."""
+    if "json" in text:  # Importing it for every script would slow small runs.
+        let_json_dump_fields()
     try:
         return with_global_names(compile(text, file, "exec"), text)
     except SyntaxError as error:
@@ -195,16 +217,31 @@ def needs_one_thread(text: str) -> bool:
     return not imported.issubset(harmless.split())
 
 
-def loops_more_than_once(text: str) -> bool:
-    """Whether a record that the script has passed may yet be written by a later loop."""
+def may_put_records_aside(text: str) -> bool:
+    """Whether a record that the script has taken, and not written, may yet be written later.
+
+    Only one plain loop rules that out; `sorted(records)` or a comprehension takes them all first.
+    """
     import ast
 
+    nodes = list(ast.walk(ast.parse(text)))
     loops = [
-        node
-        for node in ast.walk(ast.parse(text))
+        node.iter
+        for node in nodes
         if isinstance(node, ast.For | ast.comprehension) and "records" in ast.unparse(node.iter)
     ]
-    return len(loops) > 1
+    plain = {node.iter for node in nodes if isinstance(node, ast.For)}
+    for node in nodes:
+        if isinstance(node, ast.Subscript) and not isinstance(node.slice, ast.Slice):
+            plain.add(node.value)
+        elif isinstance(node, ast.Call):
+            name = ast.unparse(node.func)
+            if name == "len" or (name == "enumerate" and node in plain):
+                plain.update(node.args)
+    return len(loops) > 1 or any(
+        getattr(node, "id", getattr(node, "attr", "")) == "records" and node not in plain
+        for node in nodes
+    )
 
 
 def save_state(state: dict[object, object], initial: set[object]) -> tuple[bytes, list[str]]:
@@ -270,6 +307,12 @@ def to_decimal(digits: str) -> object:
     import decimal
 
     return decimal.Decimal(digits)
+
+
+def to_long_float(digits: str) -> LongFloat:
+    number = LongFloat(digits)
+    number.digits = digits
+    return number
 
 
 def to_datetime(microseconds: int) -> object:

@@ -150,7 +150,7 @@ void ScriptHost::process_together(std::vector<int> pending) {
     // After an exception, a record that was put aside for later has not had its turn either.
     const std::size_t done = std::erase_if(pending, [&](int index) {
       if (fault && batch_.fate(index) == Fate::Seen &&
-          (batch_.is_held(index) || loops_more_than_once())) {
+          (batch_.is_held(index) || may_put_records_aside())) {
         batch_.renew(index);
       }
       return batch_.fate(index) != Fate::Unseen;
@@ -164,11 +164,12 @@ void ScriptHost::process_together(std::vector<int> pending) {
   }
 }
 
-bool ScriptHost::loops_more_than_once() {
-  if (!loops_more_than_once_) {
-    loops_more_than_once_ = prelude().attr("loops_more_than_once")(scripts_.main_text).cast<bool>();
+bool ScriptHost::may_put_records_aside() {
+  if (!may_put_records_aside_) {
+    may_put_records_aside_ =
+        prelude().attr("may_put_records_aside")(scripts_.main_text).cast<bool>();
   }
-  return *loops_more_than_once_;
+  return *may_put_records_aside_;
 }
 
 void ScriptHost::save(StateWriter& writer) {

@@ -37,7 +37,7 @@ class ScriptHost {
   std::optional<std::string> run(py::handle code);
   void process_each_record(std::span<const int> indexes);
   void process_together(std::vector<int> pending);
-  bool loops_more_than_once();
+  bool may_put_records_aside();
   std::string without_masked_values(std::string text) const;
   void warn_once(py::handle messages);
 
@@ -55,7 +55,7 @@ class ScriptHost {
   bool state_may_have_changed_ = false;
   std::string last_saved_;
   std::set<std::string> warned_;
-  std::optional<bool> loops_more_than_once_;
+  std::optional<bool> may_put_records_aside_;
 };
 
 }  // namespace headrace::python

@@ -180,6 +180,21 @@ TEST_F(PythonTest, ATimeLimitEndsAScriptThatNeverReturns) {
   EXPECT_EQ(seen(), "1 0 2 0 3");
 }
 
+TEST_F(PythonTest, ATimeLimitHoldsOnAnyThread) {
+  for (int round = 0; round < 5; ++round) {
+    const Ran ran = run(for_each("while v['n'] == 3: pass", "time_limit: 200ms"),
+                        {.threads = 4, .chunk_bytes = 8, .fresh = true});
+    EXPECT_THAT(ran.reason(), HasSubstr("`time_limit` (script line 3)"));
+  }
+}
+
+TEST_F(PythonTest, WhatInitTiesToItsThreadWorksInEveryBatch) {
+  run(for_each("v['n'] = db.execute('select ? + 1', [v['n']]).fetchone()[0]",
+               "init: import sqlite3; db = sqlite3.connect(':memory:')"),
+      {.threads = 4, .chunk_bytes = 8});
+  EXPECT_EQ(seen(), "2 1 3 1 4");
+}
+
 TEST_F(PythonTest, AScriptThatCannotBeInterruptedEndsTheProcess) {
   save(for_each("sum(range(10**18))", "time_limit: 100ms").yaml());
   const Exit exit = headrace({"run", "pipeline.yaml"});

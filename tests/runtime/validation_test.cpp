@@ -36,7 +36,7 @@ rules:
                           problem("8:3", "'path' is required"),
                           "10:22: there is no stage 'sorce' | Did you mean 'source'?",
                           problem("11:16", "a size such as 500 KB"),
-                          problem("13:13", "'sink' is a destination")));
+                          problem("13:13", "'sink' is not an output")));
 }
 
 TEST(ValidationTest, PointsIntoExpressionsPathsAndScripts) {

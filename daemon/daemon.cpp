@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <poll.h>
-#include <sys/file.h>
 
 #include "daemon/api/server.h"
 #include "daemon/state_files.h"
@@ -12,6 +11,10 @@
 namespace headrace::daemon {
 
 void run_daemon(const DaemonOptions& options, const StopSignal& stop) {
+  // A log on a full disk, or in a closed pipe, is no reason to stop.
+  set_log_sink([](Level level, std::string_view about, std::string_view message) {
+    if (level != Level::Debug) std::fputs((log_line(level, about, message) + '\n').c_str(), stderr);
+  });
   const Address address = Address::parse(options.listen);
   if (options.certificate.empty() != options.key.empty())
     throw std::invalid_argument("--tls-cert and --tls-key go together");
@@ -28,7 +31,8 @@ void run_daemon(const DaemonOptions& options, const StopSignal& stop) {
   FileSystem& files = FileSystem::real();
   files.ensure_folder(site.state(), Access::OwnerOnly);
   const Descriptor lock = Descriptor::open(site.state() / kLockFile, O_RDWR | O_CREAT, 0600);
-  if (::flock(lock.get(), LOCK_EX | LOCK_NB) != 0) {
+  // Not `flock`: a client can test for this kind of lock without taking it.
+  if (struct flock whole{.l_type = F_WRLCK}; ::fcntl(lock.get(), F_OFD_SETLK, &whole) != 0) {
     throw std::runtime_error("another daemon is using " + site.state().native());
   }
   files.remove(site.state() / kUrlFile);

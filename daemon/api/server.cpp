@@ -45,10 +45,39 @@ std::size_t body_size(const Request& request) {
   return size;
 }
 
-void refuse(Response& response, const ApiError& error) {
-  response.status = error.status;
-  if (error.status == ApiError::Unauthorized) response.set_header("WWW-Authenticate", "Bearer");
-  response.set_content(dump(error.body) + '\n', "application/json");
+bool has_body(const Request& request) {
+  return request.has_header("Transfer-Encoding") ||
+         (request.has_header("Content-Length") &&
+          request.get_header_value("Content-Length") != "0");
+}
+
+struct Answer {
+  int status;
+  std::string content;
+  std::string type = "application/json";
+};
+
+Answer refusal() {
+  const ApiError error = ApiError::current();
+  return {error.status, dump(error.body)};
+}
+
+// `hang_up` is for a request whose body was not read, which would pass for the next request.
+void send(Answer answer, bool hang_up, Response& response) {
+  response.status = answer.status;
+  if (answer.status == ApiError::Unauthorized) response.set_header("WWW-Authenticate", "Bearer");
+  if (hang_up) response.set_header("Connection", "close");
+  if (!answer.content.ends_with('\n')) answer.content += '\n';
+  // With a provider, httplib leaves the body as it is. Its Brotli takes seconds for a megabyte.
+  // And a provider that fails is the only way to have it close the connection.
+  const std::size_t size = answer.content.size();
+  response.set_content_provider(
+      size, answer.type,
+      [hang_up, content = std::move(answer.content)](std::size_t offset, std::size_t length,
+                                                     httplib::DataSink& sink) {
+        return offset < content.size() &&
+               sink.write(&content[offset], std::min(length, content.size() - offset)) && !hang_up;
+      });
 }
 
 class Dispatcher {
@@ -62,26 +91,25 @@ class Dispatcher {
       Call call{services_};
       const Route& route = admit(request, call);
       if (body_size(request) > 0 && route.method != "GET") return false;
-      answer(route, request, "", call, response);
+      send(answer(route, request, "", call), has_body(request), response);
     } catch (const std::exception&) {
-      refuse(response, ApiError::current());
+      send(refusal(), has_body(request), response);
     }
     return true;
   }
 
   void answer_with_body(const Request& request, Response& response,
                         const httplib::ContentReader& read) const {
+    std::string body;
+    const bool was_read = read([&](const char* data, std::size_t size) {
+      return body.append(data, size).size() <= kMaxBodyBytes;
+    });
     try {
-      std::string body;
-      if (!read([&](const char* data, std::size_t size) {
-            return body.append(data, size).size() <= kMaxBodyBytes;
-          })) {
-        throw ApiError(ApiError::BadRequest, "the body was cut short");
-      }
+      if (!was_read) throw ApiError(ApiError::BadRequest, "the body was cut short");
       Call call{services_};
-      answer(admit(request, call), request, body, call, response);
+      send(answer(admit(request, call), request, body, call), false, response);
     } catch (const std::exception&) {
-      refuse(response, ApiError::current());
+      send(refusal(), !was_read, response);
     }
   }
 
@@ -100,26 +128,14 @@ class Dispatcher {
                    "send `Authorization: Bearer TOKEN`, with the file `token` in the state folder");
   }
 
-  static void answer(const Route& route, const Request& request, const std::string& body,
-                     Call& call, Response& response) {
+  static Answer answer(const Route& route, const Request& request, const std::string& body,
+                       Call& call) {
     if (route.method != "GET" && !request.params.empty()) {
       throw ApiError(ApiError::BadRequest, "this request takes its arguments in a JSON body");
     }
     call.arguments = route.method == "GET" ? query_arguments(route, request.params)
                                            : body_arguments(route, body);
-    std::string content = route.handle(call);
-    if (!content.empty() && !content.ends_with('\n')) content += '\n';
-    response.status = 200;
-    // With a provider, httplib leaves the body as it is. Its Brotli takes seconds for a megabyte.
-    const std::size_t size = content.size();
-    if (size == 0) return response.set_content("", route.content_type);
-    response.set_content_provider(
-        size, route.content_type,
-        [content = std::move(content)](std::size_t offset, std::size_t length,
-                                       httplib::DataSink& sink) {
-          return offset < content.size() &&
-                 sink.write(&content[offset], std::min(length, content.size() - offset));
-        });
+    return {200, route.handle(call), route.content_type};
   }
 
   Services& services_;

@@ -1,6 +1,7 @@
 #include "daemon/client/client.h"
 
 #include <absl/strings/ascii.h>
+#include <fcntl.h>
 #include <fmt/format.h>
 #include <httplib.h>
 
@@ -9,9 +10,20 @@
 #include "runtime/files/descriptor.h"
 
 namespace headrace::daemon {
+namespace {
+
+// A killed daemon leaves its URL behind, and whoever has that port now must not get the token.
+bool is_served(const std::filesystem::path& folder) {
+  if (!exists(folder / kUrlFile)) return false;
+  const Descriptor lock = Descriptor::open(folder / kLockFile, O_RDONLY);
+  struct flock whole{.l_type = F_RDLCK};
+  return ::fcntl(lock.get(), F_OFD_GETLK, &whole) == 0 && whole.l_type != F_UNLCK;
+}
+
+}  // namespace
 
 Endpoint Endpoint::of_state_folder(const std::filesystem::path& folder) {
-  if (::access((folder / kUrlFile).c_str(), F_OK) != 0 && errno == ENOENT) {
+  if (!is_served(folder)) {
     throw std::runtime_error(fmt::format(
         "no daemon is running with the state folder {}; name another with --state or --url",
         folder.native()));

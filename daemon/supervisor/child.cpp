@@ -52,6 +52,7 @@ Descriptor Child::spawn(const std::string& label) {
 
 void Child::read_messages() {
   siginfo_t ending{};
+  bool is_garbled = false;
   {
     // A process that a script forked could hold the socket open after the worker's end.
     const std::jthread undertaker([&] {
@@ -61,7 +62,12 @@ void Child::read_messages() {
     });
     while (std::optional<Message> message = channel_.receive()) {
       if (message->id == 0) {
-        on_notice_(*message);
+        try {
+          on_notice_(*message);
+        } catch (const std::exception&) {
+          is_garbled = true;  // A script can write to any descriptor.
+          break;
+        }
         continue;
       }
       const std::lock_guard lock(mutex_);
@@ -71,7 +77,8 @@ void Child::read_messages() {
     }
     kill();
   }
-  const std::string how = ending.si_code == CLD_EXITED
+  const std::string how = is_garbled ? "its process sent a message that makes no sense"
+                          : ending.si_code == CLD_EXITED
                               ? fmt::format("its process exited with code {}", ending.si_status)
                               : fmt::format("its process ended on signal {} ({})", ending.si_status,
                                             ::strsignal(ending.si_status));
@@ -81,7 +88,8 @@ void Child::read_messages() {
     how_it_ended_ = how;
   }
   answered_.notify_all();
-  const bool from_outside = ending.si_code != CLD_EXITED && ending.si_status == SIGKILL;
+  const bool from_outside =
+      !is_garbled && ending.si_code != CLD_EXITED && ending.si_status == SIGKILL;
   on_notice_({"exit", 0, dump({{"reason", how}, {"killed", from_outside}})});
 }
 
@@ -94,6 +102,12 @@ void Child::kill() {
   // Once it is reaped, its number may be someone else's.
   const std::lock_guard lock(mutex_);
   if (how_it_ended_.empty()) ::kill(-pid_, SIGKILL);
+}
+
+void Child::kill_and_wait() {
+  kill();
+  std::unique_lock lock(mutex_);
+  answered_.wait(lock, [&] { return !how_it_ended_.empty(); });
 }
 
 void Child::notify(const std::string& kind, const Json& body) {

@@ -34,6 +34,7 @@ class Child {
   std::uint64_t send(const std::string& kind, const Json& body);
   std::string await(std::uint64_t request, std::chrono::milliseconds patience);
   void kill();
+  void kill_and_wait();
 
  private:
   Descriptor spawn(const std::string& label);

@@ -16,8 +16,8 @@ PipelineRecord PipelineRecord::load(const std::filesystem::path& folder) {
     const Json json = Json::parse(read_file(file));
     if (json.at("version") > kFormatVersion)
       throw std::runtime_error(file.native() + " needs a newer Headrace");
-    return {json.at("wanted"), json.at("mode"),    json.at("parameters"),
-            json.at("source"), json.at("history"), json.at("alerts")};
+    return {json.at("wanted"),  json.at("mode"),   json.at("parameters"),         json.at("source"),
+            json.at("history"), json.at("alerts"), json.value("under_way", false)};
   } catch (const Json::exception&) {
     throw std::runtime_error(
         fmt::format("{} is damaged; starting the pipeline replaces it", file.native()));
@@ -25,9 +25,9 @@ PipelineRecord PipelineRecord::load(const std::filesystem::path& folder) {
 }
 
 void PipelineRecord::save(const std::filesystem::path& folder) const {
-  const Json json{{"version", kFormatVersion}, {"wanted", wanted}, {"mode", mode},
-                  {"parameters", parameters},  {"source", source}, {"history", history},
-                  {"alerts", alerts}};
+  const Json json{{"version", kFormatVersion}, {"wanted", wanted},      {"mode", mode},
+                  {"parameters", parameters},  {"source", source},      {"history", history},
+                  {"alerts", alerts},          {"under_way", under_way}};
   FileSystem& files = FileSystem::real();
   files.ensure_folder(folder, Access::OwnerOnly);
   files.replace_file(folder / kFileName, dump(json), Access::OwnerOnly);

@@ -29,6 +29,7 @@ struct PipelineRecord {
   Json history = Json::array();
   // Each has `rule`, `text`, `matches`, `samples`, `time`, and `unsent`: indexes of webhooks.
   Json alerts = Json::array();
+  bool under_way = false;  // A scheduled run has begun, and goes on after an interruption.
 };
 
 }  // namespace headrace::daemon

@@ -83,7 +83,7 @@ std::string PreviewSessions::await(Child& worker, std::uint64_t request) const {
     if (error.status == ApiError::Unavailable)
       throw ApiError(error.status, fmt::format("the preview ended: {}", error.what()));
     if (error.status != ApiError::TimedOut) throw;
-    worker.kill();
+    worker.kill_and_wait();  // So that the next request finds it ended.
     throw ApiError(error.status, fmt::format("the preview was stopped at its time limit of {} s",
                                              limits_.time.count()));
   }
@@ -104,13 +104,30 @@ std::string PreviewSessions::update(const std::string& id, const Json& request) 
   order["memory"] = limits_.memory_megabytes * 1'000'000;
   session->settings = std::move(settings);
 
-  if (!session->worker || session->worker->has_ended()) {
-    session->worker = std::make_shared<Child>("(preview)", [](const Message& /*notice*/) {});
+  const std::uint64_t number = ++session->requests;
+
+  // An older request that cannot be interrupted takes the worker with it, so this one tries again.
+  for (bool is_queued = session->answered + 1 < number;; is_queued = false) {
+    if (!session->worker || session->worker->has_ended()) {
+      session->worker = std::make_shared<Child>("(preview)", [](const Message& /*notice*/) {});
+    }
+    const std::shared_ptr<Child> worker = session->worker;
+    const std::uint64_t sent = worker->send("preview", order);
+    lock.unlock();
+    try {
+      const std::string answer = await(*worker, sent);
+      lock.lock();
+      session->answered = std::max(session->answered, number);
+      return fmt::format(R"({{"id":"{}",{})", id, answer.substr(1));
+    } catch (const ApiError& error) {
+      lock.lock();
+      session->answered = std::max(session->answered, number);
+      if (error.status != ApiError::Unavailable || session->is_closed) throw;
+      if (number < session->requests)
+        throw ApiError(ApiError::Conflict, "a newer request took its place");
+      if (!is_queued) throw;
+    }
   }
-  const std::shared_ptr<Child> worker = session->worker;
-  const std::uint64_t sent = worker->send("preview", order);
-  lock.unlock();
-  return fmt::format(R"({{"id":"{}",{})", id, await(*worker, sent).substr(1));
 }
 
 std::string PreviewSessions::page(const std::string& id, const Json& request) {
@@ -125,6 +142,7 @@ std::string PreviewSessions::page(const std::string& id, const Json& request) {
 void PreviewSessions::remove(const std::string& id) {
   const std::shared_ptr<Session> session = find(id);
   const std::scoped_lock lock(mutex_, session->mutex);
+  session->is_closed = true;
   if (session->worker) session->worker->kill();
   sessions_.erase(id);
 }
@@ -133,6 +151,7 @@ void PreviewSessions::remove_all() {
   const std::lock_guard lock(mutex_);
   for (const auto& [id, session] : std::exchange(sessions_, {})) {
     const std::lock_guard own(session->mutex);
+    session->is_closed = true;
     if (session->worker) session->worker->kill();
   }
 }

@@ -38,7 +38,10 @@ class PreviewSessions {
     std::mutex mutex;
     Json settings;
     std::shared_ptr<Child> worker;  // Made again if a script has killed it.
-    Clock::time_point used;         // Guarded by the table's mutex.
+    std::uint64_t requests = 0;
+    std::uint64_t answered = 0;
+    bool is_closed = false;
+    Clock::time_point used;  // Guarded by the table's mutex.
   };
 
   std::shared_ptr<Session> find(const std::string& id);

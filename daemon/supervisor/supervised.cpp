@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include "daemon/api_error.h"
+#include "expr/secrets.h"
 #include "runtime/execution/run.h"
 #include "runtime/pipeline/reference.h"
 
@@ -30,8 +31,8 @@ Supervised::Supervised(const Site& site, std::string name)
     record_.wanted = false;
     set_state("failed", error.what());
   }
-  thread_ = std::jthread([this] { supervise(); });
   reload();
+  thread_ = std::jthread([this] { supervise(); });
 }
 
 Supervised::~Supervised() { begin_shutdown(); }
@@ -55,8 +56,11 @@ Pipeline Supervised::load(const std::string& source, const Parameters& parameter
 }
 
 void Supervised::accept(const std::string& source, const Pipeline& pipeline) {
-  record_.source = source;
-  title_ = pipeline.title;
+  if (record_.source != source) {
+    record_.source = source;
+    try_to_save();  // At once, or a restart with a faulty file would fall back to an older one.
+  }
+  title_ = hide_secrets(pipeline.title);
   supervision_ = pipeline.supervision;
   refused_ = nullptr;
 }
@@ -88,6 +92,8 @@ std::string Supervised::current_mode() const {
   return !record_.mode.empty() ? record_.mode : supervision_.follow ? "follow" : "once";
 }
 
+bool Supervised::is_scheduled() const { return supervision_.schedule && record_.mode.empty(); }
+
 void Supervised::set_state(std::string state, std::string reason) {
   if (state != state_ || reason != reason_) {
     const Level level = reason.empty()      ? Level::Info
@@ -113,7 +119,7 @@ void Supervised::try_to_save() {
 
 void Supervised::plan_next_run() {
   in_doubt_ = false;
-  const bool waits = supervision_.schedule && record_.mode.empty();
+  const bool waits = is_scheduled() && !record_.under_way;
   due_ = waits ? absl::ToChronoTime(supervision_.schedule->next_after(absl::Now())) : Clock::now();
   set_state(waits ? "scheduled" : "starting");
 }
@@ -122,7 +128,7 @@ void Supervised::start(const std::string& mode, const Parameters& parameters) {
   Lock lock(mutex_);
   changed_.wait(lock, [&] { return state_ != "stopping"; });
   if (record_.wanted) {
-    const bool extra_run = mode == "once" && supervision_.schedule && record_.mode.empty();
+    const bool extra_run = mode == "once" && is_scheduled();
     if ((!parameters.empty() && parameters != record_.parameters) ||
         (!mode.empty() && mode != current_mode())) {
       throw ApiError(ApiError::Conflict,
@@ -138,7 +144,7 @@ void Supervised::start(const std::string& mode, const Parameters& parameters) {
     started.save(site_.state() / name_);
     record_ = std::move(started);
     accept(source, pipeline);
-    failures_ = 0;
+    failures_ = {};
     plan_next_run();
   }
   changed_.wait_for(lock, 5s, [&] { return state_ != "starting"; });
@@ -204,8 +210,7 @@ void Supervised::reload() {
     accept(source, load(source, record_.parameters));
     if (is_same) return;
     log_.add(Level::Info, "", "the changed file is taken over");
-    try_to_save();
-    failures_ = 0;
+    failures_ = {};
     restart_wanted_ = child_ != nullptr;
     if (!child_) plan_next_run();
     changed_.notify_all();
@@ -226,6 +231,7 @@ void Supervised::supervise() {
       if (record_.wanted) plan_next_run();
       if (!record_.wanted) set_state("stopped");
     } else if (record_.wanted && Clock::now() >= due_) {
+      if (is_scheduled() && !std::exchange(record_.under_way, true)) try_to_save();
       plan_after(run_worker(current_mode(), lock));
     } else {
       // Not for long at a time: the clock may be set, and the disk may have room again.
@@ -277,8 +283,8 @@ Json Supervised::run_worker(const std::string& mode, Lock& lock) {
 }
 
 void Supervised::on_notice(const Message& message) {
-  const Json body =
-      message.kind == "last_errors" ? Json() : Json::parse(message.body, nullptr, false);
+  const Json body = message.kind == "last_errors" ? Json::object() : Json::parse(message.body);
+  if (!body.is_structured()) throw std::invalid_argument("a notice is an object or a list");
   if (message.kind == "log") {
     return log_.add(body.at("level"), body.value("about", ""), body.value("message", ""));
   }
@@ -289,7 +295,7 @@ void Supervised::on_notice(const Message& message) {
   // After a failure, only a checkpoint that holds shows that its cause is gone.
   const bool is_under_way = message.kind == (in_doubt_ ? "healthy" : "started");
   if (is_under_way && state_ != "stopping" && state_ != "replaying") set_state("running");
-  if (message.kind == "healthy") failures_ = 0;
+  if (message.kind == "healthy") failures_ = {};
   changed_.notify_all();
 }
 
@@ -299,8 +305,9 @@ void Supervised::plan_after(const Json& run) {
   in_doubt_ = false;
   if (!record_.wanted || leaving_) return set_state("stopped");
   if (outcome == "finished" || outcome == "incomplete") {
-    failures_ = 0;
-    if (supervision_.schedule && record_.mode.empty()) {
+    failures_ = {};
+    record_.under_way = false;
+    if (is_scheduled()) {
       if (!reason.empty()) log_.add(Level::Warning, "", reason);
       return plan_next_run();
     }
@@ -311,17 +318,19 @@ void Supervised::plan_after(const Json& run) {
   if (outcome == "stopped" || run.value("asked_to_stop", false)) return set_state("starting");
 
   const bool may_pass = run.value("may_pass", false);
-  if (++failures_ > supervision_.max_retries && !may_pass && !run.value("killed", false)) {
-    if (supervision_.schedule && record_.mode.empty()) {
+  const bool is_brief = may_pass || run.value("killed", false);
+  const int in_a_row = ++(is_brief ? failures_.outside : failures_.own);
+  if (!is_brief && in_a_row > supervision_.max_retries) {
+    record_.under_way = false;
+    if (is_scheduled()) {
       log_.add(Level::Error, "", fmt::format("this run is given up: {}", reason));
-      failures_ = 0;
+      failures_ = {};
       return plan_next_run();
     }
     record_.wanted = false;
     return set_state("failed", reason);
   }
-  const bool is_brief = may_pass || run.value("killed", false);
-  due_ += std::min<Clock::duration>(kFirstRetry * (1 << std::min(failures_ - 1, 10)),
+  due_ += std::min<Clock::duration>(kFirstRetry * (1 << std::min(in_a_row - 1, 10)),
                                     is_brief ? kLongestPause : kLongestRetry);
   in_doubt_ = !run.value("killed", false);
   set_state(may_pass ? "paused" : "retrying", reason);

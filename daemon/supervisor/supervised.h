@@ -73,6 +73,7 @@ class Supervised {
   void set_state(std::string state, std::string reason = {});
   void try_to_save();
   std::string current_mode() const;
+  bool is_scheduled() const;
 
   std::shared_ptr<Child> running_child();
   std::string ask_or_recall(const std::string& kind);
@@ -94,7 +95,10 @@ class Supervised {
   std::string state_ = "stopped";
   std::string reason_;
   Clock::time_point due_;
-  int failures_ = 0;
+  struct {
+    int own = 0;      // Only these count against `max_retries`.
+    int outside = 0;  // Kills, and faults of a disk or server.
+  } failures_;
   bool in_doubt_ = false;  // The last run failed, and its cause may still be there.
   bool leaving_ = false;
   bool restart_wanted_ = false;

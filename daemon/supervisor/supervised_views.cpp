@@ -136,7 +136,14 @@ void Supervised::dismiss(const std::string& rule) {
   if (alert == nullptr) throw ApiError(ApiError::NotFound, fmt::format("'{}' has no alert", rule));
   record_.alerts.erase(alert - &record_.alerts[0]);
   try_to_save();
-  if (child_) child_->notify("dismiss", {{"rule", rule}});
+  const std::shared_ptr<Child> child = child_;
+  if (!child) return;
+  const std::uint64_t request = child->send("dismiss", {{"rule", rule}});
+  lock.unlock();
+  try {
+    child->await(request, kPatience);  // So that whatever is read from now on counts afresh.
+  } catch (const ApiError&) {  // NOLINT(bugprone-empty-catch): the next worker starts afresh.
+  }
 }
 
 std::vector<Delivery> Supervised::unsent_alerts() {

@@ -20,6 +20,7 @@ Monitor::Monitor(const Pipeline& pipeline, Channel& channel, std::set<std::strin
 
 void Monitor::started(Flow& flow) {
   const std::lock_guard lock(mutex_);
+  flow_ = &flow;
   for (RuleWatch& watch : flow.watches()) {
     if (reported_.contains(watch.rule().name)) watch.start_raised();
   }
@@ -28,6 +29,8 @@ void Monitor::started(Flow& flow) {
 
 void Monitor::before(Job& job) {
   const std::lock_guard lock(mutex_);
+  // While no job is under way, no other thread uses the rules; else `after` comes in time.
+  if (jobs_under_way_++ == 0) apply_dismissals();
   std::erase_if(taps_, [&](const auto& entry) { return entry.second.expires < job.read_at; });
   job.keep_lanes =
       std::ranges::any_of(taps_, [](const auto& entry) { return !entry.second.is_full(); });
@@ -38,6 +41,8 @@ void Monitor::after(Job& job, const Summary& summary, Flow& flow) {
   meters_.add(job, summary);
   report_health(job, summary);
   keep_errors(job);
+  --jobs_under_way_;
+  apply_dismissals();
   follow_alerts(flow);
   for (auto& [id, tap] : taps_) {
     if (job.keep_lanes && !tap.is_full()) feed(tap, job, flow.redactor());
@@ -66,14 +71,19 @@ void Monitor::keep_errors(const Job& job) {
   errors_.resize(kept);
 }
 
+void Monitor::apply_dismissals() {
+  for (RuleWatch& watch : flow_->watches()) {
+    const std::string& rule = watch.rule().name;
+    if (dismissed_.erase(rule) == 0) continue;
+    watch.dismiss();
+    reported_.erase(rule);
+    alerts_.erase(rule);
+  }
+}
+
 void Monitor::follow_alerts(Flow& flow) {
   for (RuleWatch& watch : flow.watches()) {
     const RuleStatus& status = watch.status();
-    if (dismissed_.erase(status.rule) > 0) {
-      watch.dismiss();
-      reported_.erase(status.rule);
-      alerts_.erase(status.rule);
-    }
     if (!status.raised) continue;
     RuleStatus& known = alerts_[status.rule];
     if (known.samples.size() != status.samples.size() || known.matches == 0) known = status;

@@ -41,6 +41,7 @@ class Monitor final : public Observer {
 
   void report_health(const Job& job, const Summary& summary);
   void keep_errors(const Job& job);
+  void apply_dismissals();
   void follow_alerts(Flow& flow);
   void feed(Tap& tap, Job& job, const Redactor& redactor) const;
   std::string open_tap(const Json& request);
@@ -50,6 +51,8 @@ class Monitor final : public Observer {
   Channel& channel_;
 
   std::mutex mutex_;
+  Flow* flow_ = nullptr;  // Only for calls from the run, which it does not outlive.
+  std::size_t jobs_under_way_ = 0;
   Meters meters_;
   bool healthy_ = false;
   std::deque<std::string> errors_;

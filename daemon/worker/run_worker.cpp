@@ -21,7 +21,6 @@ void run_for_daemon(Channel& channel, const Message& first, StopSignal& stop) {
   Monitor monitor(pipeline, channel, request.at("raised"));
   listen(channel, [&](const Message& message) {
     if (message.kind == "stop") return stop.request();
-    if (message.id == 0) return void(monitor.answer(message.kind, Json::parse(message.body)));
     reply(channel, message,
           [&] { return monitor.answer(message.kind, Json::parse(message.body)); });
   });

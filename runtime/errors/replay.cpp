@@ -36,7 +36,8 @@ class Originals final : public Origin {
     const fs::path path = queue_.front();
     if (!stream_.is_open()) {
       stream_.open(path, std::ios::binary);
-      if (!stream_) throw_errno("open", path);
+      // One that has expired since it was listed reads as empty.
+      if (!stream_ && errno != ENOENT) throw_errno("open", path);
       stream_.seekg(offsets_[path.filename()]);
     }
     if (std::string line; std::getline(stream_, line)) {

@@ -16,6 +16,8 @@ class ReplayRoute {
   bool allows(std::size_t from, std::size_t to) const {
     return is_free_ || leads_there_[to] || follows_[from];
   }
+  // Whether the stage is one of those, or comes after one.
+  bool follows(std::size_t stage) const { return is_free_ || follows_[stage]; }
 
  private:
   bool is_free_ = false;

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 #include <xxhash.h>
 
+#include "expr/secrets.h"
 #include "formats/json/json_text.h"
 #include "record/text.h"
 #include "runtime/errors/redactor.h"
@@ -23,6 +24,14 @@ bool is_picked(const Batch& batch, const Record& record, double share) {
   const std::string& name = batch.source_name;
   const auto hash = XXH3_64bits_withSeed(name.data(), name.size(), batch.offset_of(record.source));
   return static_cast<double>(hash >> 11) < share * 0x1p53;
+}
+
+// For the rules that have no record to show to an expression.
+std::string text_without_record(const Expression& alert) {
+  const Value* constant = alert.constant();
+  if (constant == nullptr) return std::string(alert.source());
+  if (constant->is_null()) return "";
+  return constant->type() == Type::Text ? std::string(constant->as_text()) : to_json(*constant);
 }
 
 }  // namespace
@@ -85,7 +94,8 @@ void RuleWatch::add(Job& job, const RuleFindings& findings) {
 
 void RuleWatch::describe(std::string_view custom, const std::string& finding) {
   const std::string_view between = custom.empty() || finding.empty() ? "" : ": ";
-  status_.text = text::abbreviate(fmt::format("{}{}{}", custom, between, finding), kMaxTextLength);
+  status_.text = text::abbreviate(hide_secrets(fmt::format("{}{}{}", custom, between, finding)),
+                                  kMaxTextLength);
 }
 
 void RuleWatch::raise() {
@@ -167,9 +177,8 @@ void RuleWatch::add_errors(const Job& job) {
   status_.looked_at += counts.in;
   status_.matches += rule_.link.empty() ? job.rejections.size() : counts.errors;
   if (status_.raised || !reached(status_.matches, status_.looked_at)) return;
-  describe(
-      rule_.alert.constant() != nullptr ? rule_.alert.constant()->as_text() : rule_.alert.source(),
-      fmt::format("{} of {} records were rejected", status_.matches, status_.looked_at));
+  describe(text_without_record(rule_.alert),
+           fmt::format("{} of {} records were rejected", status_.matches, status_.looked_at));
   raise();
 }
 
@@ -186,10 +195,9 @@ void RuleWatch::add_traffic(const Job& job) {
   if (!is_idle && rate >= rule_.below.value_or(0) && rate <= rule_.above.value_or(rate)) return;
   ++status_.matches;
   if (status_.raised) return;
-  describe(
-      rule_.alert.constant() != nullptr ? rule_.alert.constant()->as_text() : rule_.alert.source(),
-      is_idle ? fmt::format("no record for {:.1f} s", seconds)
-              : fmt::format("{:.1f} records a second", rate));
+  describe(text_without_record(rule_.alert), is_idle
+                                                 ? fmt::format("no record for {:.1f} s", seconds)
+                                                 : fmt::format("{:.1f} records a second", rate));
   raise();
 }
 

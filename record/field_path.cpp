@@ -155,7 +155,10 @@ const Value* FieldPath::find_from(std::size_t step, const Value& value) const {
 }
 
 bool FieldPath::set(Value& root, Value value, Memory& memory) const {
-  return set_from(0, root, value, memory);
+  if (steps_.size() != 1 || steps_[0].kind != Step::Name || !root.is_map())
+    return set_from(0, root, value, memory);
+  root.set_field(steps_[0].name, value.share(), memory);
+  return true;
 }
 
 bool FieldPath::set_from(std::size_t step, Value& target, const Value& value,
@@ -177,7 +180,7 @@ bool FieldPath::set_from(std::size_t step, Value& target, const Value& value,
   // A wildcard that matches nothing has nothing to set, which is no failure.
   bool done = next.kind >= Step::NamePattern;
   each_slot(next, target, false, [&](std::size_t slot) {
-    done |= set_from(step + 1, target.own_items(memory)[slot], value, memory);
+    done |= set_from(step + 1, target.own_item(slot, memory), value, memory);
   });
   return done;
 }
@@ -199,14 +202,14 @@ void FieldPath::change_alike(Value& root, Memory& memory,
     return change_from(0, root, memory, change);
   if (!root.is_map()) return;
   for (const std::uint32_t slot : root.shape()->find_alike(steps_[0].name))
-    change(root.own_items(memory)[slot]);
+    change(root.own_item(slot, memory));
 }
 
 void FieldPath::change_from(std::size_t step, Value& value, Memory& memory,
                             absl::FunctionRef<void(Value&)> change) const {
   if (step == steps_.size()) return change(value);
   each_slot(steps_[step], value, true, [&](std::size_t slot) {
-    change_from(step + 1, value.own_items(memory)[slot], memory, change);
+    change_from(step + 1, value.own_item(slot, memory), memory, change);
   });
 }
 

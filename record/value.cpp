@@ -62,13 +62,15 @@ void Value::reallocate(Memory& memory, std::uint32_t spare) {
     // The other holder still reaches the children.
     for (Value& child : std::span(fresh, size_)) child.share();
   }
+  const std::uint32_t intact = is_map() ? intact_fields() : 0;
   items_ = fresh;
+  if (is_map()) set_intact_fields(intact);
   tag_ &= ~kShared;
 }
 
 void Value::remove_field(std::uint32_t slot, Memory& memory) {
-  const std::span<Value> values = own_items(memory);
-  std::shift_left(values.begin() + slot, values.end(), 1);
+  Value* const removed = own_from(slot, memory);
+  std::shift_left(removed, items_ + size_, 1);
   header()->shape = memory.shapes.without(shape(), slot);
   --size_;
 }

@@ -78,7 +78,7 @@ class Value {
   static Value map(const Shape* shape, Memory& memory, std::uint32_t spare = 0) {
     const std::uint32_t capacity = shape->size() + spare;
     auto* slots = memory.arena.allocate<Value>(capacity + 1);
-    new (slots) MapHeader{shape, capacity};
+    new (slots) MapHeader{shape, capacity, 0};
     return {Type::Map, slots + 1, shape->size()};
   }
   // Where a name repeats, its last value wins.
@@ -123,10 +123,17 @@ class Value {
     if (is_container()) tag_ |= kShared;
     return *this;
   }
-  std::span<Value> own_items(Memory& memory) {
-    if ((tag_ & kShared) != 0) reallocate(memory, kSpareFields);
-    return {items_, size_};
-  }
+  // For the last holder of a container that was shared.
+  void unshare() { tag_ &= ~kShared; }
+  bool is_shared() const { return (tag_ & kShared) != 0; }
+  std::span<Value> own_items(Memory& memory) { return {own_from(0, memory), size_}; }
+  Value& own_item(std::size_t slot, Memory& memory) { return *own_from(slot, memory); }
+
+  // How many of a map's first values are known to lie side by side in the input, as one row of
+  // plain fields. A reader says so, and a change to one of them lowers it.
+  std::uint32_t intact_fields() const { return header()->intact; }
+  void set_intact_fields(std::uint32_t count) { header()->intact = count; }
+
   // `name` must be new to this map.
   void add_field(std::string_view name, Value value, Memory& memory) {
     if ((tag_ & kShared) != 0 || size_ == header()->capacity) {
@@ -139,7 +146,7 @@ class Value {
   void set_field(const Name& name, Value value, Memory& memory) {
     const int slot = shape()->find(name);
     if (slot != Shape::kAbsent) {
-      own_items(memory)[slot] = value;
+      own_item(slot, memory) = value;
     } else if constexpr (std::is_same_v<Name, FieldName>) {
       add_field(name.text(), value, memory);
     } else {
@@ -164,6 +171,7 @@ class Value {
   struct MapHeader {
     const Shape* shape;
     std::uint32_t capacity;
+    std::uint32_t intact;
   };
 
   static constexpr std::uint32_t kShared = 1 << 8;
@@ -183,6 +191,11 @@ class Value {
         tag_(static_cast<std::uint32_t>(type)) {}
 
   MapHeader* header() const { return reinterpret_cast<MapHeader*>(items_ - 1); }
+  Value* own_from(std::size_t slot, Memory& memory) {
+    if (is_shared()) reallocate(memory, kSpareFields);
+    if (is_map() && slot < header()->intact) header()->intact = static_cast<std::uint32_t>(slot);
+    return items_ + slot;
+  }
   void reallocate(Memory& memory, std::uint32_t spare);
   double parse_digits() const;
 

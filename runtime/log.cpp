@@ -35,7 +35,8 @@ void log(Level level, std::string_view about, std::string_view message) {
   if (the_log().sink) {
     the_log().sink(level, safe_about, safe);
   } else if (level != Level::Debug) {
-    fmt::print(stderr, "{}\n", log_line(level, safe_about, safe));
+    // Not fmt::print, which throws: a log that cannot be written must not fail a run.
+    std::fputs((log_line(level, safe_about, safe) + '\n').c_str(), stderr);
   }
 }
 

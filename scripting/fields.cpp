@@ -68,7 +68,7 @@ void assign(Fields& self, PyObject* key, PyObject* object) {
     slot = static_cast<int>(self.root.items().size());
     self.root.add_field(name, value, memory);
   } else {
-    self.root.own_items(memory)[slot] = value;
+    self.root.own_item(slot, memory) = value;
     if (self.root.shape()->name(slot) != name) dict_in(self.respelled)[name_at(self, slot)] = key;
   }
   if (is_live) {
@@ -174,18 +174,20 @@ Fields* Fields::make() { return &self_of(make_instance(fields_type)); }
 void Fields::attach(Value map, Memory& batch_memory, int index, int* current) {
   root = map;
   memory = &batch_memory;
+  snapshots = 0;
   position = index;
   touched = current;
 }
 
 Value Fields::snapshot(Memory& into, int depth) {
   if (detached != nullptr) return from_python(detached, nullptr, into, depth);
+  ++snapshots;
   Value result = root.share();
   if (nested != nullptr) {
     for (const auto& [name, object] : py::dict(dict_in(nested).attr("copy")())) {
       const int slot = result.shape()->find(utf8_of(name));
       const Value value = from_python(object, &result.items()[slot], into, depth + 1);
-      result.own_items(into)[slot] = value;
+      result.own_item(slot, into) = value;
     }
   }
   if (depth > 0 && depth + result.depth() > kMaxDepth)

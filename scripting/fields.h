@@ -24,6 +24,7 @@ struct Fields {
   PyObject base;
   Value root;
   Memory* memory;
+  int snapshots;  // Since it was attached.
   int position;
   int* touched;
   // Lists and dicts that the script has read or stored, by name. It may change them at any time.

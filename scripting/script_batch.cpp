@@ -105,8 +105,8 @@ struct Slots {
         open.rejected_.push_back(
             {*proxy->record, proxy->index, "SCRIPT_REJECTED", std::move(message)});
       } else {
-        const auto [record, owner] = open.settle(arguments[0]);
-        open.rejected_.push_back({record, owner, "SCRIPT_REJECTED", std::move(message)});
+        const ScriptBatch::Written made = open.settle(arguments[0]);
+        open.rejected_.push_back({made.record, made.owner, "SCRIPT_REJECTED", std::move(message)});
       }
       return Py_NewRef(Py_None);
     });
@@ -210,6 +210,8 @@ ScriptBatch::Written ScriptBatch::settle(PyObject* object) {
   const Record& source = owner == kNone ? work_->records().back() : work_->records()[owner];
   Memory& memory = work_->memory();
   Fields* fields = Fields::from(proxy->value);
+  const bool is_private_copy =
+      is_ours && fields != nullptr && fields == proxies_[owner].fields && !fields->root.is_shared();
   const Value root =
       fields != nullptr
           ? fields->snapshot(memory, 0)
@@ -219,7 +221,7 @@ ScriptBatch::Written ScriptBatch::settle(PyObject* object) {
     fates_[owner] = Fate::Settled;
     watchdog_.note_progress();
   }
-  return {{root, attributes, source.source}, owner};
+  return {{root, attributes, source.source}, owner, is_private_copy};
 }
 
 bool ScriptBatch::is_held(int index) const {
@@ -255,7 +257,12 @@ void ScriptBatch::fail(int index, std::string_view code, std::string message) {
 }
 
 void ScriptBatch::finish() {
-  for (const Written& entry : written_) work_->emit(entry.record);
+  for (Written& entry : written_) {
+    // Nothing else holds it, so the next stage need not copy it again.
+    const Fields* fields = entry.is_private_copy ? proxies_[entry.owner].fields : nullptr;
+    if (fields != nullptr && fields->snapshots == 1) entry.record.root.unshare();
+    work_->emit(entry.record);
+  }
   for (Rejected& entry : rejected_)
     work_->reject(entry.record, entry.code, std::move(entry.message));
   work_->drop(fates_.size() - std::ranges::count(fates_, Fate::Settled));

@@ -65,6 +65,7 @@ class ScriptBatch {
   struct Written {
     Record record;
     int owner;
+    bool is_private_copy;  // Of the owner's fields, made when the script changed them.
   };
   struct Rejected {
     Record record;

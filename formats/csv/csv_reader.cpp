@@ -97,7 +97,11 @@ class CsvDecoder final : public Decoder {
       if (fitting == nullptr) return;
       Value root = Value::map(fitting, batch.memory, Value::kSpareFields);
       fill_values(row, delimiter_, root.own_items(batch.memory).data(), batch.memory.arena);
-      if (trim_spaces_) trim_values(row, root.own_items(batch.memory));
+      if (trim_spaces_) {
+        trim_values(row, root.own_items(batch.memory));
+      } else if (!row.may_have_quotes && row.specials.empty()) {
+        root.set_intact_fields(fitting->size());
+      }
       batch.add_record(root, text);
     };
     each_csv_row(batch.input.view(), delimiter_, index, on_row, [&](std::string_view text) {

@@ -1,5 +1,7 @@
 #include "formats/csv/csv_scan.h"
 
+#include <array>
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "formats/csv/csv_scan.cpp"
 #include <hwy/foreach_target.h>  // Compiles this file once for each instruction set.
@@ -13,6 +15,17 @@ namespace hn = hwy::HWY_NAMESPACE;
 
 constexpr std::size_t kBlock = 64;
 using Bits = std::uint64_t;  // One for each byte of a block.
+
+// For each byte, the numbers of its set bits.
+alignas(32) constexpr auto kBitPositions = [] {
+  std::array<std::array<std::uint32_t, 8>, 256> table{};
+  for (std::size_t byte = 0; byte < table.size(); ++byte) {
+    for (std::uint32_t bit = 0, count = 0; bit < 8; ++bit) {
+      if ((byte >> bit & 1) != 0) table[byte][count++] = bit;
+    }
+  }
+  return table;
+}();
 
 struct Classes {
   Bits delimiters = 0;
@@ -50,19 +63,31 @@ HWY_INLINE Bits between_pairs(Bits bits) {
 
 HWY_INLINE Bits lowest(Bits bits) { return bits & (~bits + 1); }
 
-// Writes in groups, past the last position, so that the loop's branch is predictable.
-template <int kGroup>
-HWY_INLINE std::uint32_t* append_positions(Bits bits, std::uint32_t base, std::uint32_t* out) {
+HWY_INLINE std::uint32_t* append_sparse(Bits bits, std::uint32_t base, std::uint32_t* out) {
   std::uint32_t* const end = out + hwy::PopCount(bits);
+  // The first is written even if there is none, which saves a branch that cannot be predicted.
   do {
-    HWY_UNROLL(8)
-    for (int i = 0; i < kGroup; ++i) {
-      *out++ = base +
-               static_cast<std::uint32_t>(hwy::Num0BitsBelowLS1Bit_Nonzero64(bits | Bits{1} << 63));
-      bits &= bits - 1;
-    }
+    *out++ =
+        base + static_cast<std::uint32_t>(hwy::Num0BitsBelowLS1Bit_Nonzero64(bits | Bits{1} << 63));
+    bits &= bits - 1;
   } while (bits != 0);
   return end;
+}
+
+// Takes the same time however many there are. It writes up to eight past the last.
+HWY_INLINE std::uint32_t* append_dense(Bits bits, std::uint32_t base, std::uint32_t* out) {
+  const hn::CappedTag<std::uint32_t, 8> d;
+  auto start = hn::Set(d, base);
+  HWY_UNROLL(8)
+  for (int part = 0; part < 8; ++part, bits >>= 8) {
+    const std::uint32_t* positions = kBitPositions[bits & 0xFF].data();
+    for (std::size_t lane = 0; lane < 8; lane += hn::Lanes(d)) {
+      hn::StoreU(hn::Add(start, hn::LoadU(d, positions + lane)), d, out + lane);
+    }
+    out += hwy::PopCount(bits & 0xFF);
+    start = hn::Add(start, hn::Set(d, 8));
+  }
+  return out;
 }
 
 template <bool kIndexed>
@@ -113,10 +138,10 @@ CsvScan scan_blocks(std::string_view text, char delimiter, CsvIndex* index) {
     scan.field_start = after_last(separators, scan.field_start);
     if constexpr (kIndexed) {
       const auto at = static_cast<std::uint32_t>(base);
-      index->separators.end = append_positions<8>(separators, at, index->separators.end);
-      index->line_ends.end = append_positions<1>(line_ends, at, index->line_ends.end);
+      index->separators.end = append_dense(separators, at, index->separators.end);
+      index->line_ends.end = append_sparse(line_ends, at, index->line_ends.end);
       if ((specials & valid) != 0) {
-        index->specials.end = append_positions<1>(specials & valid, at, index->specials.end);
+        index->specials.end = append_sparse(specials & valid, at, index->specials.end);
       }
     }
   }

@@ -40,9 +40,15 @@ class CsvWriter final : public Writer {
     const std::span<const Value> values = root.items();
     bool finite = true;
     if (placement.in_order) {
-      for (const Value* value = values.data(); value != values.data() + values.size();) {
+      const Value* value = values.data();
+      if (root.intact_fields() > 0 && value->is_free_of(options_.delimiter) &&
+          !options_.spreadsheet) {
+        value =
+            write_run(value, value + root.intact_fields() - 1, values.data() + values.size(), out);
+      }
+      while (value != values.data() + values.size()) {
         if (value->is_free_of(options_.delimiter) && !options_.spreadsheet) {
-          value = write_run(value, values.data() + values.size(), out);
+          value = write_run(value, value, values.data() + values.size(), out);
         } else if (value->is_text()) {
           write_text((value++)->as_text(), out);
         } else {
@@ -65,10 +71,12 @@ class CsvWriter final : public Writer {
  private:
   // Each of these writes a field and the delimiter after it.
 
-  // Values that still lie side by side in the input leave in one copy. Returns the next value.
-  const Value* write_run(const Value* value, const Value* last, Buffer& out) const {
+  // Values that still lie side by side in the input leave in one copy. Those from `first`
+  // to `value` are known to. Returns the next value.
+  const Value* write_run(const Value* first, const Value* value, const Value* last,
+                         Buffer& out) const {
     const char delimiter = options_.delimiter;
-    const char* const begin = value->as_text().data();
+    const char* const begin = first->as_text().data();
     const char* end = value->as_text().end();
     for (++value; value != last && value->as_text().data() == end + 1 &&
                   value->is_free_of(delimiter) && *end == delimiter;

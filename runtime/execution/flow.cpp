@@ -210,8 +210,13 @@ void Flow::keep_originals(Job& job, ErrorRecords& maker) const {
     const std::uint32_t source = next->record.source;
     std::vector<Value> stages;
     for (; next != job.rejections.end() && next->record.source == source; ++next) {
-      if (delivered[source] || !job.chunk.only_through.empty())
+      const std::vector<std::string>& route = job.chunk.only_through;
+      if (!route.empty() && !ReplayRoute(pipeline_, route).follows(next->stage)) {
+        // It was rejected on its way there, so the next replay takes the same route.
+        for (const std::string& name : route) stages.push_back(Value::text(name));
+      } else if (delivered[source] || !route.empty()) {
         stages.push_back(Value::text(pipeline_.stages[next->stage].name));
+      }
     }
     if (const Value original = maker.original(source, stages); !original.is_null()) {
       job.stages[pipeline_.spool_stage()].input.push_back({original, nullptr, source});

@@ -5,8 +5,9 @@
 namespace headrace {
 
 // Asks a background thread to sync the file, so that the disk works while records are processed
-// and a checkpoint's own sync has little to wait for. It is only a head start: the thread opens
-// the file for itself, so a failure is still reported to the writer's descriptor.
+// and a checkpoint's own sync has little to wait for.
 void sync_early(const std::filesystem::path& path);
+// Waits for that, and returns its `errno` or 0. Linux reports a failed write-back only once.
+int finish_early_sync(const std::filesystem::path& path);
 
 }  // namespace headrace

@@ -34,7 +34,7 @@ void FileSystem::write(const OpenFile& file, std::uint64_t offset, std::string_v
     bytes.remove_prefix(written);
     offset += written;
   }
-  constexpr std::uint64_t kStretch = 4 << 20;
+  constexpr std::uint64_t kStretch = 16 << 20;
   if (start / kStretch < offset / kStretch) sync_early(file.path);
 }
 
@@ -45,7 +45,8 @@ void FileSystem::truncate(const OpenFile& file, std::uint64_t length) {
 }
 
 void FileSystem::sync(const OpenFile& file) {
-  if (::fdatasync(file.descriptor.get()) != 0) throw_errno("sync", file.path);
+  errno = finish_early_sync(file.path);
+  if (errno != 0 || ::fdatasync(file.descriptor.get()) != 0) throw_errno("sync", file.path);
 }
 
 void FileSystem::rename(const Path& from, const Path& to) {

@@ -68,7 +68,9 @@ class RowView {
 
   Value shown(const Value& root) const {
     const Value copy = root.copy_into(memory_);
-    return redactor_ != nullptr ? redactor_->redact(copy, hidden_, memory_) : copy;
+    // With no fields to hide, a redactor still hides secrets from the environment.
+    return redactor_ != nullptr ? redactor_->redact(copy, hidden_, memory_)
+                                : Redactor().redact(copy, hidden_, memory_);
   }
 
   Value shown(std::string_view text) const {

@@ -40,7 +40,7 @@ class Work {
   Memory& memory() { return evaluation.batch.memory; }
 
   // To emit a record twice, emit `record.share()`.
-  void emit(const Record& record, std::size_t output = 0) { outputs_[output].push_back(record); }
+  void emit(const Record& record, std::size_t output = 0) { outputs_[output].emplace_back(record); }
   void drop(std::size_t count = 1) { dropped_ += count; }
   // The message may quote values whole: masked ones are hidden later.
   void reject(Record record, std::string_view code, std::string message);

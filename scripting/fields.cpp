@@ -144,6 +144,9 @@ PyObject* get(PyObject* object, PyObject* const* arguments, Py_ssize_t count) {
   return Py_NewRef(count == 2 ? arguments[1] : Py_None);
 }
 
+// So that `isinstance(record.value, dict)` holds, as scripts that walk a record expect.
+PyObject* get_class(PyObject* /*object*/, void* /*closure*/) { return Py_NewRef(&PyDict_Type); }
+
 void deallocate(PyObject* object) {
   Fields& self = self_of(object);
   self.detach(false);
@@ -155,12 +158,14 @@ void deallocate(PyObject* object) {
 
 PyObject* Fields::type() {
   static std::array<PyMethodDef, 2> methods{{{"get", as_method(get), METH_FASTCALL, nullptr}}};
+  static std::array<PyGetSetDef, 2> properties{{{"__class__", get_class}}};
   if (fields_type == nullptr) {
-    fields_type = make_type(
-        "headrace.Fields", sizeof(Fields),
-        {slot(Py_mp_subscript, get_item), slot(Py_mp_ass_subscript, set_item),
-         slot(Py_mp_length, length), slot(Py_sq_contains, contains), slot(Py_tp_iter, iterate),
-         slot(Py_tp_dealloc, deallocate), slot(Py_tp_methods, methods.data())});
+    fields_type =
+        make_type("headrace.Fields", sizeof(Fields),
+                  {slot(Py_mp_subscript, get_item), slot(Py_mp_ass_subscript, set_item),
+                   slot(Py_mp_length, length), slot(Py_sq_contains, contains),
+                   slot(Py_tp_iter, iterate), slot(Py_tp_dealloc, deallocate),
+                   slot(Py_tp_methods, methods.data()), slot(Py_tp_getset, properties.data())});
   }
   return fields_type;
 }

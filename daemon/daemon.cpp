@@ -11,10 +11,6 @@
 namespace headrace::daemon {
 
 void run_daemon(const DaemonOptions& options, const StopSignal& stop) {
-  // A log on a full disk, or in a closed pipe, is no reason to stop.
-  set_log_sink([](Level level, std::string_view about, std::string_view message) {
-    if (level != Level::Debug) std::fputs((log_line(level, about, message) + '\n').c_str(), stderr);
-  });
   const Address address = Address::parse(options.listen);
   if (options.certificate.empty() != options.key.empty())
     throw std::invalid_argument("--tls-cert and --tls-key go together");

@@ -68,7 +68,8 @@ std::size_t skip_string(std::string_view source, std::size_t begin) {
   const char quote = source[begin];
   for (std::size_t at = begin + 1; at < source.size(); ++at) {
     if (source[at] == quote) return at + 1;
-    if (source[at] != '\\' || ++at == source.size()) continue;
+    if (source[at] != '\\') continue;
+    if (++at == source.size()) break;
     if (source[at] != '\\' && source[at] != quote) {
       const std::string_view escaped = text::prefix(source.substr(at), 1);
       refuse({at - 1, at + escaped.size()}, fmt::format("'\\{}' is not an escape", escaped),

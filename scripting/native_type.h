@@ -14,7 +14,7 @@ PyType_Slot slot(int id, Target* target) {
 
 template <typename Function>
 PyCFunction as_method(Function* function) {
-  return reinterpret_cast<PyCFunction>(reinterpret_cast<void*>(function));
+  return reinterpret_cast<PyCFunction>(reinterpret_cast<void (*)()>(function));
 }
 
 inline PyObject* make_type(const char* name, std::size_t size, std::vector<PyType_Slot> slots) {

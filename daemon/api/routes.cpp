@@ -85,7 +85,7 @@ std::string dismiss(Call& call) {
 
 std::string page(Call& call) {
   call.arguments["stage"] = call.path.at("stage");
-  return call.services.previews.page(call.path.at("id"), call.arguments);
+  return call.services.previews.ask(call.path.at("id"), "page", call.arguments);
 }
 
 std::string close_session(Call& call) {
@@ -284,6 +284,20 @@ std::vector<Route> make_routes() {
         {"limit", "integer", "The most rows.", 100, 1000},
         {"rejected", "boolean", "Only the rows that the stage rejected."}},
        page},
+      {"POST",
+       "/api/v1/previews/{id}/evaluate",
+       Right::Full,
+       "Tries an expression on a record of the sample.",
+       "`row`, `type` and `value`.",
+       {{.name = "expression", .type = "string", .help = "A template.", .required = true},
+        {.name = "links",
+         .type = "array",
+         .help = "The record is taken as it crosses one of these.",
+         .required = true},
+        {"row", "integer", "The record's row. If that does not cross them, the first that does."}},
+       [](Call& call) {
+         return call.services.previews.ask(call.path.at("id"), "evaluate", call.arguments);
+       }},
       {"DELETE",
        "/api/v1/previews/{id}",
        Right::Full,

@@ -130,13 +130,14 @@ std::string PreviewSessions::update(const std::string& id, const Json& request) 
   }
 }
 
-std::string PreviewSessions::page(const std::string& id, const Json& request) {
+std::string PreviewSessions::ask(const std::string& id, const std::string& kind,
+                                 const Json& request) {
   const std::shared_ptr<Session> session = find(id);
   std::unique_lock lock(session->mutex);
   const std::shared_ptr<Child> worker = session->worker;
   lock.unlock();
   if (!worker) throw ApiError(ApiError::Conflict, "the session has no preview yet");
-  return await(*worker, worker->send("page", request));
+  return await(*worker, worker->send(kind, request));
 }
 
 void PreviewSessions::remove(const std::string& id) {

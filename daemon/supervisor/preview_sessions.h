@@ -27,7 +27,8 @@ class PreviewSessions {
   std::string create(const Json& request);
   // What `request` leaves out stays as it was.
   std::string update(const std::string& id, const Json& request);
-  std::string page(const std::string& id, const Json& request);
+  // `kind` is "page" or "evaluate".
+  std::string ask(const std::string& id, const std::string& kind, const Json& request);
   void remove(const std::string& id);
   void remove_all();
 

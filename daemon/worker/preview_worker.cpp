@@ -1,3 +1,4 @@
+#include <absl/time/clock.h>
 #include <fmt/format.h>
 #include <sys/resource.h>
 
@@ -6,9 +7,11 @@
 
 #include "daemon/api_error.h"
 #include "daemon/worker/worker.h"
+#include "expr/secrets.h"
 #include "formats/json/json_text.h"
 #include "record/text.h"
 #include "runtime/log.h"
+#include "runtime/pipeline/links.h"
 #include "runtime/pipeline/reference.h"
 #include "runtime/preview/preview.h"
 
@@ -35,6 +38,7 @@ class Session {
     preview_.reset();
     log_ = Json::array();
     pipeline_ = std::make_unique<Pipeline>(load_requested(request));
+    folder_ = std::filesystem::path(request.value("file", "")).parent_path();
     Json result = validation_json(*pipeline_);
     try {
       if (pin(request)) {
@@ -75,7 +79,54 @@ class Session {
                        fmt::join(described, ","));
   }
 
+  // On the record as it is shown, so that an expression cannot bring out a masked value.
+  std::string evaluate(const Json& request) const {
+    if (!trace_) throw ApiError(ApiError::Conflict, "the session's last request gave no preview");
+    const Expression expression = Expression::compile(
+        request.value("expression", ""),
+        {.parameters = pipeline_->parameters, .folder = folder_, .has_time = true});
+    Batch batch;
+    const std::optional<Record> record = shown_record(request, batch.memory);
+    if (!record) throw ApiError(ApiError::NotFound, "no record of the sample gets there");
+    Evaluation evaluation(batch);
+    evaluation.set_time(absl::Now(), absl::UTCTimeZone());
+    evaluation.start(*record);
+    const Value value = expression.evaluate(evaluation);
+    if (evaluation.failed()) throw ApiError(ApiError::Invalid, hide_secrets(evaluation.error));
+    return fmt::format(R"({{"row":{},"type":"{}","value":{}}})", record->source,
+                       type_name(value.type()),
+                       to_json(Redactor().redact(value, {}, batch.memory)));
+  }
+
  private:
+  // The requested row as it crosses one of the links, or else an early one that does. Its
+  // `source` is the row.
+  std::optional<Record> shown_record(const Json& request, Memory& memory) const {
+    constexpr std::size_t kRowsToTry = 100;
+    for (const std::string link : request.at("links")) {
+      const std::size_t stage = pipeline_->ports[find_port(*pipeline_, link)].stage;
+      std::vector<std::size_t> rows = trace_->rows_at(stage, false);
+      if (const auto wanted = std::ranges::find(rows, request.value("row", std::size_t{0}));
+          wanted != rows.end()) {
+        std::rotate(rows.begin(), wanted, wanted + 1);
+      }
+      for (const std::size_t row : std::span(rows).first(std::min(rows.size(), kRowsToTry))) {
+        const Value described = trace_->describe(stage, row, memory);
+        for (const Value& output : described.field("outputs")->items()) {
+          if (output.field("link")->as_text() != link) continue;
+          Record record{*output.field("record"), nullptr, static_cast<std::uint32_t>(row)};
+          const Value& attributes = *output.field("attributes");
+          for (const std::string_view name : attributes.shape()->names()) {
+            record.attributes = with_attribute(record.attributes, name,
+                                               attributes.field(name)->as_text(), memory.arena);
+          }
+          return record;
+        }
+      }
+    }
+    return std::nullopt;
+  }
+
   // Reads the origin only when what is to be read has changed. False if there is no sample.
   bool pin(const Json& request) {
     const PipelineStage& origin = pipeline_->stages[0];
@@ -127,6 +178,7 @@ class Session {
     }
   }
 
+  std::filesystem::path folder_;
   Json log_;
   Json pinned_from_;
   std::optional<Sample> sample_;
@@ -188,6 +240,7 @@ void preview_for_daemon(Channel& channel, const Message& first) {
       if (next.stop->requested())
         throw ApiError(ApiError::Conflict, "a newer request took its place");
       const Json request = Json::parse(next.message.body);
+      if (next.message.kind == "evaluate") return session.evaluate(request);
       return next.message.kind == "preview" ? session.run(request, *next.stop)
                                             : session.page(request);
     });

@@ -186,8 +186,9 @@ Cut JsonSplitter::skip(std::string_view text, DecoderState state) {
       state += kOneLevel;
     } else if (!in_string && !nested && in_array(state) && (c == ',' || c == ']')) {
       return {at, outside, Cut::Skipped};
-    } else if (!in_string && nested && is_closer(c) && (state -= kOneLevel) < kOneLevel) {
-      return {at + 1, outside, Cut::Skipped};
+    } else if (!in_string && nested && is_closer(c)) {
+      state -= kOneLevel;
+      if (state < kOneLevel) return {at + 1, outside, Cut::Skipped};
     }
   }
   return {text.size(), state, Cut::Skipped};

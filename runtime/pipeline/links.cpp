@@ -81,6 +81,7 @@ class Linker {
     const auto source = by_name_.find(stage_part(input.text));
     if (source == by_name_.end()) {
       std::vector<std::string> names;
+      names.reserve(by_name_.size());
       for (const auto& entry : by_name_) names.emplace_back(entry.first);
       report(draft, input.offset, fmt::format("there is no stage '{}'", stage_part(input.text)),
              text::suggest(stage_part(input.text), names));

@@ -64,10 +64,15 @@ std::string table(const std::vector<Setting>& settings) {
 Json catalogue_json() {
   Json stages = Json::array();
   for (const auto& [name, type] : catalogue()) {
+    Traits traits;
+    declarations_of([&, make = type.make](Settings& settings) { traits = make(settings)->traits; });
+    if (type.role == Role::Destination) traits.outputs.clear();
     stages.push_back({{"type", name},
                       {"role", role_name(type.role)},
                       {"summary", type.info.summary},
                       {"example", type.info.example},
+                      {"outputs", traits.outputs},
+                      {"events", traits.has_events},
                       {"settings", settings_json(stage_settings(type))}});
   }
   Json functions = Json::array();

@@ -7,7 +7,8 @@ namespace {
 
 Webhook read_webhook(Settings& settings) {
   Webhook webhook;
-  webhook.url = settings.text({.key = "url", .help = "Receives each new alert as JSON, by POST."});
+  webhook.url = settings.text(
+      {.key = "url", .help = "Receives each new alert as JSON, by POST.", .kind = "secret"});
   static const Regex url(R"(https?://[^\s/?#@]+([/?]\S*)?)");
   if (settings.sound() && !url.match_whole(webhook.url)) {
     settings.problem("url",

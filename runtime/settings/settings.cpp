@@ -27,7 +27,7 @@ bool Settings::given(std::string_view key) const {
 }
 
 Settings::Item Settings::declare(Setting setting, std::string kind) {
-  setting.kind = std::move(kind);
+  if (setting.kind.empty()) setting.kind = std::move(kind);
   const Setting& declared = declared_.emplace_back(std::move(setting));
   if (node_ == nullptr) return {};
   const std::string& key = declared.key;

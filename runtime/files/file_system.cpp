@@ -34,6 +34,13 @@ void FileSystem::write(const OpenFile& file, std::uint64_t offset, std::string_v
     bytes.remove_prefix(written);
     offset += written;
   }
+  // Both only give the next sync a head start. Writing back in small steps here keeps the
+  // background thread from taking a worker's core for milliseconds at a time.
+  constexpr std::uint64_t kStep = 1 << 20;
+  if (const std::uint64_t from = start / kStep, to = offset / kStep; from < to) {
+    ::sync_file_range(fd, static_cast<off_t>(from * kStep), static_cast<off_t>((to - from) * kStep),
+                      SYNC_FILE_RANGE_WRITE);
+  }
   constexpr std::uint64_t kStretch = 16 << 20;
   if (start / kStretch < offset / kStretch) sync_early(file.path);
 }

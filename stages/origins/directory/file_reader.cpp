@@ -16,6 +16,17 @@ constexpr std::size_t kBlockBytes = 4096;
 // Below this, hashing a file again costs too little to take anything on trust.
 constexpr std::uint64_t kAlwaysVerifiedBytes = 4 << 20;
 
+// While one read waits for the disk, every thread does; the kernel's own read-ahead is too short.
+void read_ahead(int file, std::uint64_t from, std::uint64_t to) {
+  constexpr std::uint64_t kStep = 2 << 20;
+  constexpr std::uint64_t kStepsAhead = 16;
+  if (from / kStep == to / kStep) return;
+  const std::uint64_t first = from < kStep ? 1 : from / kStep + kStepsAhead;
+  for (std::uint64_t step = first; step < to / kStep + kStepsAhead; ++step) {
+    ::posix_fadvise(file, static_cast<off_t>(step * kStep), kStep, POSIX_FADV_WILLNEED);
+  }
+}
+
 }  // namespace
 
 FileReader::FileReader(std::string path, const Reader& reader, std::size_t chunk_bytes,
@@ -78,6 +89,7 @@ void FileReader::fetch(std::uint64_t offset, std::size_t size, Buffer& into) con
 void FileReader::advance(std::string_view bytes) {
   digest_.add(bytes);
   position_.digest = digest_.value();
+  read_ahead(file_.get(), position_.offset, position_.offset + bytes.size());
   position_.offset += bytes.size();
   position_.line += count_byte(bytes, decoder_->line_end);
 }

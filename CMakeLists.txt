@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(Headrace VERSION 0.1.0 LANGUAGES C CXX)
 
 option(HEADRACE_TESTS "Build the tests" ON)
+option(HEADRACE_CANVAS "Build the canvas, which needs Qt" ON)
 set(HEADRACE_SANITIZE "" CACHE STRING "Value for -fsanitize=")
 
 include(cmake/toolchain.cmake)
@@ -17,6 +18,9 @@ add_subdirectory(stages)
 add_subdirectory(scripting)
 add_subdirectory(daemon)
 add_subdirectory(cli)
+if(HEADRACE_CANVAS)
+  add_subdirectory(ui)
+endif()
 
 if(HEADRACE_TESTS)
   enable_testing()

@@ -6,12 +6,17 @@ import sys
 import tempfile
 from pathlib import Path
 
-from bench import comparison, daemon, report, scaling
+from bench import canvas, comparison, daemon, report, scaling
 from bench.files import CACHE, ROOT
 from bench.jobs import JOBS
 from bench.measure import Bench, BenchError
 
-SECTIONS = {"peers": comparison.section, "scaling": scaling.section, "daemon": daemon.section}
+SECTIONS = {
+    "peers": comparison.section,
+    "scaling": scaling.section,
+    "daemon": daemon.section,
+    "canvas": canvas.section,
+}
 
 
 def positive(text: str) -> int:

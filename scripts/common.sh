@@ -11,18 +11,21 @@ build_folder() {
   if [[ $1 == release ]]; then echo "$root/build"; else echo "$root/build-$1"; fi
 }
 
-# configure PRESET [--tests] turns the tests on when asked, and never turns them off again. The
-# option changes no flags of the engine, so every script can share one build folder.
+# configure PRESET [--tests] [--canvas] turns those on when asked, and never turns them off again.
+# They change no flags of the engine, so every script can share one build folder.
 configure() {
-  local preset=$1 tests=OFF log
-  if [[ ${2:-} == --tests ]] ||
-    grep -qsx 'HEADRACE_TESTS:BOOL=ON' "$(build_folder "$preset")/CMakeCache.txt"; then
-    install_packages engine test
-    tests=ON
-  else
-    install_packages engine
-  fi
-  if ! log=$(cmake -S "$root" --preset "$preset" -DHEADRACE_TESTS="$tests" 2>&1); then
+  local preset=$1 part purposes=(engine) options=() log
+  for part in tests canvas; do
+    if [[ " $* " == *" --$part "* ]] ||
+      grep -qsx "HEADRACE_${part^^}:BOOL=ON" "$(build_folder "$preset")/CMakeCache.txt"; then
+      purposes+=("$part")
+      options+=("-DHEADRACE_${part^^}=ON")
+    else
+      options+=("-DHEADRACE_${part^^}=OFF")
+    fi
+  done
+  install_packages "${purposes[@]}"
+  if ! log=$(cmake -S "$root" --preset "$preset" "${options[@]}" 2>&1); then
     echo "$log" >&2
     return 1
   fi

@@ -21,3 +21,7 @@ target_precompile_headers(headrace-tests PRIVATE
 
 gtest_discover_tests(headrace-tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
   PROPERTIES TIMEOUT 300 ENVIRONMENT "RC_PARAMS=seed=1")
+
+if(HEADRACE_CANVAS)
+  add_subdirectory(ui)
+endif()

@@ -20,6 +20,7 @@ Rule::Rule(std::string name, Settings& settings)
            .fallback = "data",
            .choices = {"data", "drift", "errors", "idle", "throughput"}})) {
   const Setting::When for_data{"type", "data"};
+  const Setting::When counting{"type", "data or errors"};
   link = settings.text(
       {.key = "link",
        .help = "The output to watch: `stage` or `stage.output`; for `errors`, the stage. If not "
@@ -27,10 +28,11 @@ Rule::Rule(std::string name, Settings& settings)
        .fallback = ""});
   condition = settings.condition(
       {.key = "condition", .help = "True for a record that matches.", .when = for_data});
-  threshold = settings.threshold({.key = "threshold",
-                                  .help = "For `data` and `errors`: the alert is raised at this "
-                                          "count, or this share of the records.",
-                                  .fallback = "1"});
+  threshold = settings.threshold(
+      {.key = "threshold",
+       .help = "The alert is raised at this count, or this share of the records.",
+       .fallback = "1",
+       .when = counting});
   alert = settings.expression(
       {.key = "alert",
        .help = "The alert's text. Expressions in it see the first record that matched.",
@@ -39,12 +41,14 @@ Rule::Rule(std::string name, Settings& settings)
       {.key = "period",
        .help = "For `idle`: how long without a record. For `throughput`: the time to average over.",
        .fallback = "1m",
-       .min = 100});
+       .min = 100,
+       .when = {"type", "idle or throughput"}});
   below = rate(settings, "below", "Raises the alert under this many records a second.");
   above = rate(settings, "above", "Raises the alert over this many records a second.");
   min_records = settings.integer({.key = "min_records",
                                   .help = "A share counts only once this many were looked at.",
                                   .fallback = "100",
+                                  .when = counting,
                                   .advanced = true});
   const Threshold share = settings.threshold(
       {.key = "sampling",
@@ -65,12 +69,6 @@ Rule::Rule(std::string name, Settings& settings)
   }
   if (kind == Kind::Throughput && !below && !above) {
     settings.problem("below", "a throughput rule needs `below` or `above`");
-  }
-  if (settings.given("threshold") && kind != Kind::Data && kind != Kind::Errors) {
-    settings.problem("threshold", "'threshold' is for `data` and `errors` rules");
-  }
-  if (settings.given("period") && kind != Kind::Idle && kind != Kind::Throughput) {
-    settings.problem("period", "'period' is for `idle` and `throughput` rules");
   }
 }
 

@@ -10,6 +10,15 @@
 
 namespace headrace {
 
+namespace {
+
+// `values` is one word, or several joined by " or ".
+bool is_among(const std::string& word, const std::string& values) {
+  return !word.empty() && (' ' + values + ' ').find(' ' + word + ' ') != std::string::npos;
+}
+
+}  // namespace
+
 Settings::Settings(const Node* node, LoadContext& context, std::string path)
     : node_(node),
       context_(context),
@@ -33,7 +42,8 @@ Settings::Item Settings::declare(Setting setting, std::string kind) {
   const std::string& key = declared.key;
   const std::string path = path_.empty() ? key : path_ + '/' + key;
 
-  if (const auto& [choice, value] = declared.when; !choice.empty() && chosen_[choice] != value) {
+  if (const auto& [choice, value] = declared.when;
+      !choice.empty() && !is_among(chosen_[choice], value)) {
     if (given(key) && !chosen_[choice].empty()) {
       problem(key, fmt::format("'{}' has no effect when {} is {}", key, choice, chosen_[choice]),
               fmt::format("Remove it, or set `{}: {}`.", choice, value));

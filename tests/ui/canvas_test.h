@@ -1,0 +1,25 @@
+#pragma once
+
+#include <QObject>
+#include <QTemporaryDir>
+
+namespace headrace::ui {
+
+class CanvasTest : public QObject {
+  Q_OBJECT
+
+ private Q_SLOTS:
+  void initTestCase();
+  void builds_previews_and_runs_the_taxi_pipeline();
+  void saves_one_line_and_undoes_everything();
+  void refuses_a_loop_and_adds_by_typing();
+  void completes_underlines_and_finds_a_problem();
+  void edits_the_sample_and_filters_rejected_records();
+  void follows_outside_edits_and_recovers_unsaved_work();
+  void runs_once_and_replays_on_a_remote_daemon();
+
+ private:
+  QTemporaryDir home_;  // For settings and drafts.
+};
+
+}  // namespace headrace::ui

@@ -1,0 +1,249 @@
+#include "ui/forms/form.h"
+
+#include <QFrame>
+
+#include "ui/forms/code_edit.h"
+#include "ui/qt_text.h"
+#include "ui/theme.h"
+
+namespace headrace::ui {
+namespace {
+
+QFormLayout* make_rows(QWidget* owner, int margin) {
+  auto* rows = new QFormLayout(owner);
+  rows->setContentsMargins(margin, margin, margin, margin);
+  rows->setFieldGrowthPolicy(QFormLayout::AllNonFixedFieldsGrow);
+  rows->setVerticalSpacing(5);
+  return rows;
+}
+
+QWidget* stack_of(std::initializer_list<QWidget*> widgets, QBoxLayout::Direction direction) {
+  auto* holder = new QWidget;
+  auto* layout = new QBoxLayout(direction, holder);
+  layout->setContentsMargins(0, 0, 0, 0);
+  layout->setSpacing(3);
+  for (QWidget* widget : widgets)
+    layout->addWidget(widget, 0,
+                      direction == QBoxLayout::LeftToRight ? Qt::AlignTop : Qt::Alignment());
+  return holder;
+}
+
+// The value of a choice, which may be its default.
+std::string chosen(const Json& declarations, const Json& values, const std::string& key) {
+  const std::string given = text_at(values, {key});
+  for (const Json& setting : declarations) {
+    if (given.empty() && setting.at("key") == key) return setting.value("default", "");
+  }
+  return given;
+}
+
+bool applies(const Json& setting, const Json& declarations, const Json& values) {
+  if (!setting.contains("when")) return true;
+  return text_of(setting["when"].at("value"))
+      .split(" or ")
+      .contains(qt(chosen(declarations, values, setting["when"].at("key"))));
+}
+
+}  // namespace
+
+QToolButton* small_button(const QString& icon_name, const QString& tip, const QString& name) {
+  auto* button = new QToolButton;
+  button->setIcon(icon(icon_name));
+  button->setToolTip(tip);
+  button->setAccessibleName(tip);
+  button->setObjectName(name);
+  return button;
+}
+
+Form::Form(Workspace& workspace, std::vector<std::string> ports, const QObject* author)
+    : workspace_(workspace), ports_(std::move(ports)), author_(author), rows_(make_rows(this, 10)) {
+  connect(&workspace.preview, &LivePreview::updated, this, &Form::show_problems);
+}
+
+// Unsigned, so that the form is made again.
+void Form::restructure(const QString& title, const std::function<void(Json&)>& change) {
+  workspace_.document.edit(title, change);
+}
+
+void Form::add_settings(const Json& declarations, const Path& parent, QFormLayout& rows) {
+  const Json values = value_at(tree(), parent);
+  for (const Json& setting : declarations) {
+    const std::string key = setting.at("key");
+    // One that is given stays in sight even where it has no effect, so that it can be cleared.
+    if (setting.value("elsewhere", false) ||
+        (!applies(setting, declarations, values) && !values.contains(key)))
+      continue;
+    QWidget* editor = make_editor(setting, parent / key);
+    if (editor == nullptr) continue;
+    QLabel* label = plain_label(title_of(key) + (setting.at("required") ? " *" : ""));
+    for (QWidget* widget : {editor, static_cast<QWidget*>(label)})
+      widget->setToolTip(plain_tip(text_of(setting.at("help"))));
+    editor->setAccessibleName(title_of(key));
+    const std::string kind = setting.at("kind");
+    const bool is_wide = kind == "script" || kind == "groups" || kind == "group" ||
+                         kind.ends_with("_expressions") || kind == "named_conditions" ||
+                         kind == "destination";
+    if (is_wide) {
+      rows.addRow(label);
+      rows.addRow(with_note(editor, parent / key));
+    } else {
+      rows.addRow(label, with_note(editor, parent / key));
+    }
+  }
+}
+
+QWidget* Form::make_editor(const Json& setting, const Path& path) {
+  const std::string kind = setting.at("kind");
+  if (kind == "stages" || kind == "rules" || kind == "layout")
+    return nullptr;  // The canvas edits these.
+  if (kind == "group") {
+    Json inner = setting.at("settings");
+    if (setting.contains("default")) inner[0]["default"] = setting["default"];
+    return make_group(inner, path);
+  }
+  if (kind == "destination") return make_destination(path);
+  if (kind == "groups") {
+    return make_list(path, Json::object(),
+                     [&](const Path& item) { return make_group(setting.at("settings"), item); });
+  }
+  if (kind == "parameters" || kind.starts_with("named_") || kind == "field_expressions")
+    return make_pairs(setting, path);
+  if (!kind.ends_with('s')) return make_value(kind, setting, path, false);
+  return make_list(path, "", [&](const Path& item) {
+    return with_note(make_value(kind.substr(0, kind.size() - 1), setting, item, true), item);
+  });
+}
+
+QWidget* Form::make_group(const Json& settings, const Path& path) {
+  auto* frame = new QFrame;
+  frame->setFrameShape(QFrame::StyledPanel);
+  add_settings(settings, path, *make_rows(frame, 7));
+  return frame;
+}
+
+QWidget* Form::make_list(const Path& path, const Json& blank,
+                         const std::function<QWidget*(const Path&)>& make_item) {
+  QWidget* list = stack_of({}, QBoxLayout::TopToBottom);
+  const Json items = value_at(tree(), path);
+  const bool is_map = blank.is_object() && !blank.empty();
+  const Json shown = !is_map ? as_list(items) : items.is_object() ? items : Json::object();
+  for (const auto& entry : shown.items()) {
+    const Path item = path / entry.key();
+    QToolButton* remove = small_button("remove", tr("Remove"));
+    connect(remove, &QToolButton::clicked, this, [this, item, path] {
+      restructure(tr("remove an item"), [&](Json& tree) {
+        set_at(tree, item, nullptr);
+        if (value_at(tree, path).empty()) set_at(tree, path, nullptr);
+        if (path.size() == 3 && path[0] == "stages")
+          rename_port(tree, path[1] + '.' + item.back(), "");
+      });
+    });
+    list->layout()->addWidget(stack_of({make_item(item), remove}, QBoxLayout::LeftToRight));
+  }
+  QToolButton* add = small_button("add", tr("Add"), qt(to_string(path / "+")));
+  add->setText(tr("Add"));
+  add->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
+  connect(add, &QToolButton::clicked, this, [this, path, blank, is_map] {
+    restructure(tr("add an item"), [&](Json& tree) {
+      const Json& now = value_at(tree, path);
+      if (is_map) return set_at(tree, path / unused_key(now, blank.begin().key()), blank.front());
+      Json longer = as_list(now);
+      longer.push_back(blank);
+      set_at(tree, path, longer);
+    });
+  });
+  list->layout()->addWidget(add);
+  list->layout()->setAlignment(add, Qt::AlignLeft);
+  return list;
+}
+
+QWidget* Form::make_pairs(const Json& setting, const Path& path) {
+  const std::string kind = setting.at("kind");
+  const bool is_routes = kind == "named_conditions";
+  const char* first_key = is_routes ? "route" : kind == "field_expressions" ? "/field" : "name";
+  return make_list(path, {{first_key, ""}}, [&](const Path& item) {
+    QWidget* value = make_value(is_routes              ? "condition"
+                                : kind == "parameters" ? "text"
+                                                       : "expression",
+                                setting, item, true);
+    return stack_of({make_key(setting, item), with_note(value, item)}, QBoxLayout::LeftToRight);
+  });
+}
+
+QWidget* Form::make_key(const Json& setting, const Path& path) {
+  auto* line = new QLineEdit(qt(path.back()));
+  line->setObjectName(qt(to_string(path) + "=key"));
+  line->setFixedWidth(135);
+  if (setting.at("kind") == "field_expressions") offer_fields(*line);
+  connect(line, &QLineEdit::editingFinished, this,
+          [this, line, path, is_route = setting.at("kind") == "named_conditions"] {
+            const Path parent(path.begin(), path.end() - 1);
+            const std::string key = line->text().trimmed().toStdString();
+            if (key.empty() || value_at(tree(), parent).contains(key))
+              return line->setText(qt(path.back()));
+            restructure(tr("rename %1").arg(qt(path.back())), [&](Json& tree) {
+              Json map = value_at(tree, parent);
+              rename_key(map, path.back(), key);
+              set_at(tree, parent, map);
+              if (is_route) rename_port(tree, path[1] + '.' + path.back(), path[1] + '.' + key);
+            });
+          });
+  return line;
+}
+
+QWidget* Form::make_destination(const Path& path) {
+  QStringList types;
+  for (const Json& type : workspace_.document.catalogue().at("stages")) {
+    if (type.at("role") == "destination") types << text_of(type.at("type"));
+  }
+  auto* frame = new QFrame;
+  frame->setFrameShape(QFrame::StyledPanel);
+  QFormLayout* rows = make_rows(frame, 7);
+  QWidget* choice = make_choice(types << "discard", tr("kept in the state folder"), path / "type");
+  choice->setObjectName(qt(to_string(path / "type")));
+  rows->addRow(tr("Type"), choice);
+  add_settings(value_at(stage_type(workspace_.document.catalogue(), text_at(tree(), path / "type")),
+                        {"settings"}),
+               path, *rows);
+  return frame;
+}
+
+QWidget* Form::with_note(QWidget* editor, const Path& path) {
+  (editor->focusProxy() != nullptr ? editor->focusProxy() : editor)
+      ->setObjectName(qt(to_string(path)));
+  QLabel* note = notes_[to_string(path)] = plain_label("", "problem");
+  note->setWordWrap(true);
+  note->hide();
+  return stack_of({editor, note}, QBoxLayout::TopToBottom);
+}
+
+QWidget* Form::editor_for(const std::string& setting) const {
+  return notes_.contains(setting) ? findChild<QWidget*>(qt(setting))
+                                  : findChild<QWidget*>(qt(setting + "/0"));
+}
+
+void Form::show_problems() {
+  std::map<std::string, std::vector<Json>> by_setting;
+  for (const Json& problem : workspace_.preview.problems()) {
+    std::string setting = problem.at("setting");
+    while (!notes_.contains(setting) && setting.find('/') != std::string::npos)
+      setting.erase(setting.rfind('/'));
+    by_setting[setting].push_back(problem);
+  }
+  for (const auto& [setting, note] : notes_) {
+    const std::vector<Json>& problems = by_setting[setting];
+    QStringList lines;
+    for (const Json& problem : problems)
+      lines << text_of(problem.at("message")) + ". " + text_of(problem.at("hint"));
+    note->setText(lines.join('\n'));
+    note->setVisible(!lines.isEmpty());
+    if (auto* code = dynamic_cast<CodeEdit*>(editor_for(setting))) {
+      const std::size_t offset = problems.empty() ? 0 : problems[0].value("offset", 0);
+      const std::size_t length = problems.empty() ? 0 : problems[0].value("length", 0);
+      code->mark_fault(offset + length > 0 ? std::optional(std::pair(offset, length))
+                                           : std::nullopt);
+    }
+  }
+}
+
+}  // namespace headrace::ui

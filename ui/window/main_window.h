@@ -1,0 +1,50 @@
+#pragma once
+
+#include <QMainWindow>
+#include <QStackedWidget>
+#include <memory>
+
+#include "ui/window/editor.h"
+#include "ui/window/start_page.h"
+
+namespace headrace::ui {
+
+// Shows the start page, or the editor for one pipeline.
+class MainWindow : public QMainWindow {
+ public:
+  // With a `remote` daemon, pipelines are its names and not files.
+  explicit MainWindow(std::optional<daemon::Endpoint> remote = {});
+  MainWindow(const MainWindow&) = delete;
+  MainWindow& operator=(const MainWindow&) = delete;
+  ~MainWindow() override;
+
+  // One that does not exist is new.
+  void open(const QString& pipeline);
+  void set_dark(bool dark);
+
+  // Null on the start page.
+  Workspace* workspace() const { return workspace_.get(); }
+  Editor* editor() const { return editor_.get(); }
+
+ protected:
+  void closeEvent(QCloseEvent* event) override;
+  bool eventFilter(QObject* watched, QEvent* event) override;
+
+ private:
+  void create();
+  // Asks about unsaved work first. `then` does not run if the user cancels.
+  void leave(const std::function<void()>& then);
+  void show_page();
+
+  std::shared_ptr<Connection> remote_;
+  std::unique_ptr<Workspace> workspace_;
+  std::unique_ptr<Editor> editor_;
+  QStackedWidget* pages_ = new QStackedWidget;
+  QAction* create_ = new QAction(tr("New pipeline…"), this);
+  QAction* open_ = new QAction(tr("Open…"), this);
+  QAction* home_ = new QAction(tr("Start page"), this);
+  QAction* dark_ = new QAction(tr("Dark theme"), this);
+  StartPage* start_page_;
+};
+
+}  // namespace headrace::ui

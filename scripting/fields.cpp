@@ -62,7 +62,7 @@ void assign(Fields& self, PyObject* key, PyObject* object) {
   const Value value = !is_live             ? from_python(object, &was, memory, 1)
                       : was.is_container() ? was
                                            : Value::list({}, memory);
-  slot = slot_of(self, key);  // Converting may have run the script's own code.
+  if (!PyUnicode_Check(object)) slot = slot_of(self, key);  // The script's own code may have run.
   const std::string_view name = utf8_of(key);
   if (slot == Shape::kAbsent) {
     slot = static_cast<int>(self.root.items().size());

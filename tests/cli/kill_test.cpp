@@ -1,4 +1,6 @@
 // Ends the real program at random moments, again and again, until it gets through.
+#include <fmt/format.h>
+
 #include <csignal>
 #include <random>
 

@@ -106,7 +106,8 @@ std::string DaemonTest::attempt(const std::string& method, const std::string& pa
 Json DaemonTest::await(const std::function<bool(const Json&)>& condition, const std::string& name) {
   Json status;
   const auto holds = [&] {
-    if (condition(status = get(name))) return true;
+    status = get(name);
+    if (condition(status)) return true;
     std::this_thread::sleep_for(std::chrono::milliseconds(10));
     return false;
   };

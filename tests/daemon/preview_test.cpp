@@ -89,13 +89,14 @@ TEST_F(PreviewSession, TakesAHalfBuiltPipeline) {
   EXPECT_EQ(opened["stages"]["s1"]["out"], 3);
   EXPECT_EQ(opened["stages"]["sink"]["in"], 0);
 
+  const char* const tangled =
+      "stages: {a: {type: directory, path: in, format: json}, b: {inputs: [a]}, c: {type: "
+      "filter, inputs: [c, z]}}\nrules: {r: {link: z}, d: {type: drift, link: b}}";
   for (const char* source :
        {"", "[", "version: 1", "stages: {a: 1}", "stages: {a: {type: nothing}}",
         "stages: {a: {type: directory}}", "stages: {a: {type: directory, format: xml}}",
         "stages: {a: {type: directory, format: {type: csv, delimiter: abc}}}",
-        "stages: {a: {type: trash, inputs: [a]}}",
-        "stages: {a: {type: directory, path: in, format: json}, b: {inputs: [a]}, c: {type: "
-        "filter, inputs: [c, z]}}\nrules: {r: {link: z}, d: {type: drift, link: b}}"}) {
+        "stages: {a: {type: trash, inputs: [a]}}", tangled}) {
     for (const Json& text : {Json(), Json("{}\n")}) {
       SCOPED_TRACE(source);
       EXPECT_EQ(attempt("PUT", session, {{"source", source}, {"text", text}}), "200");

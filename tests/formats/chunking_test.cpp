@@ -1,4 +1,5 @@
 // Where the cuts fall changes nothing, whether the input is valid or not.
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include <random>

@@ -1,4 +1,6 @@
 // The example pipelines give the same, right records for any thread count and chunk size.
+#include <fmt/format.h>
+
 #include <random>
 
 #include "tests/support/pipeline_test.h"

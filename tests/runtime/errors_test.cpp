@@ -1,4 +1,6 @@
 // Guards, `on_error`, and what an error record holds.
+#include <fmt/format.h>
+
 #include "tests/support/pipeline_test.h"
 
 namespace headrace::test {

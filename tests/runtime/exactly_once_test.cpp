@@ -1,4 +1,6 @@
 // Fails each disk operation of a run in turn, runs again, and looks at every file.
+#include <fmt/format.h>
+
 #include "tests/support/faulty_disk.h"
 #include "tests/support/pipeline_test.h"
 

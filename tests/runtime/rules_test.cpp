@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include "tests/support/pipeline_test.h"
 
 namespace headrace::test {

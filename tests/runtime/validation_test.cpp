@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include "runtime/pipeline/reference.h"
 #include "tests/support/pipeline_test.h"
 

@@ -1,5 +1,7 @@
 #include "tests/support/pipeline_test.h"
 
+#include <fmt/format.h>
+
 #include "runtime/execution/run.h"
 #include "runtime/log.h"
 

@@ -1,8 +1,10 @@
+#include <QAction>
 #include <QCheckBox>
 #include <QComboBox>
 #include <QDir>
 #include <QFileDialog>
 #include <QRegularExpression>
+#include <QVBoxLayout>
 
 #include "ui/forms/code_edit.h"
 #include "ui/forms/form.h"

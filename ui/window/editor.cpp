@@ -3,6 +3,7 @@
 
 #include <QScrollBar>
 #include <QSplitter>
+#include <QTextBlock>
 #include <QVBoxLayout>
 
 #include "ui/forms/code_edit.h"

@@ -1,5 +1,6 @@
 #include "ui/window/start_page.h"
 
+#include <QAction>
 #include <QDir>
 #include <QFileDialog>
 #include <QMessageBox>

@@ -149,6 +149,7 @@ TEST(ExpressionEvaluation, ThreadsShareAnExpressionWithChangingPatterns) {
       "'&', '=')[record.n / 1000] == 'a'}",
       {});
   std::vector<std::jthread> threads;
+  threads.reserve(2);
   for (int thread = 0; thread < 2; ++thread) {
     threads.emplace_back([&] {
       Batch batch;

@@ -1,5 +1,6 @@
 // Other projects' conformance cases, which are kept outside this repository.
 #include <gtest/gtest.h>
+#include <nlohmann/json.hpp>
 
 #include "formats/csv/csv.h"
 #include "formats/json/json.h"

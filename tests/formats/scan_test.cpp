@@ -4,6 +4,8 @@
 
 #include <random>
 
+#include <algorithm>
+
 #include "formats/byte_scan.h"
 #include "formats/csv/csv_scan.h"
 #include "record/buffer.h"

@@ -97,7 +97,7 @@ void Connection::call(const std::string& method, const std::string& path, const 
     });
     return;
   }
-  waiters().start([=, endpoint = endpoint_, failure = failure_] {
+  waiters().start([=, endpoint = endpoint_, failure = failure_, done = std::move(done)] {
     const Reply reply = endpoint ? ask(*endpoint, method, path, body)
                                  : Reply{daemon::ApiError::Unavailable,
                                          {{"error", "The daemon is not running: " + failure}}};

@@ -30,7 +30,7 @@ QWidget* stack_of(std::initializer_list<QWidget*> widgets, QBoxLayout::Direction
 
 // The value of a choice, which may be its default.
 std::string chosen(const Json& declarations, const Json& values, const std::string& key) {
-  const std::string given = text_at(values, {key});
+  std::string given = text_at(values, {key});
   for (const Json& setting : declarations) {
     if (given.empty() && setting.at("key") == key) return setting.value("default", "");
   }

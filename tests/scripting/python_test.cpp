@@ -19,6 +19,13 @@ Chain for_each(const std::string& body, const std::string& settings = "") {
       settings);
 }
 
+// ThreadSanitizer delivers a signal only at a library call, which an endless loop never makes.
+#ifdef __SANITIZE_THREAD__
+constexpr bool kSignalsAreDeferred = true;
+#else
+constexpr bool kSignalsAreDeferred = false;
+#endif
+
 class PythonTest : public PipelineTest {
  protected:
   PythonTest() { put("a", "{\"n\":1}\n{\"n\":0}\n{\"n\":2}\n{\"n\":0}\n{\"n\":3}\n"); }
@@ -173,6 +180,7 @@ TEST_F(PythonTest, AFaultThatIsNoRecordsFailsTheRun) {
 }
 
 TEST_F(PythonTest, ATimeLimitEndsAScriptThatNeverReturns) {
+  if (kSignalsAreDeferred) GTEST_SKIP() << "ThreadSanitizer holds signals back";
   for (const char* body : {"while True: pass", "import time; time.sleep(1000)",
                            "import re; re.match('(a*)*b', 'a' * 80)"}) {
     const Ran ran = run(for_each(body, "time_limit: 100ms"));
@@ -183,6 +191,7 @@ TEST_F(PythonTest, ATimeLimitEndsAScriptThatNeverReturns) {
 }
 
 TEST_F(PythonTest, ATimeLimitHoldsOnAnyThread) {
+  if (kSignalsAreDeferred) GTEST_SKIP() << "ThreadSanitizer holds signals back";
   for (int round = 0; round < 5; ++round) {
     const Ran ran = run(for_each("while v['n'] == 3: pass", "time_limit: 200ms"),
                         {.threads = 4, .chunk_bytes = 8, .fresh = true});
@@ -207,6 +216,7 @@ TEST_F(PythonTest, AScriptThatCannotBeInterruptedEndsTheProcess) {
 }
 
 TEST_F(PythonTest, CtrlCStopsAnEndlessScript) {
+  if (kSignalsAreDeferred) GTEST_SKIP() << "ThreadSanitizer holds signals back";
   save(for_each("import signal\nprint('looping')\nwhile True: pass", "time_limit: 1h").yaml());
   ChildProcess child = start({"run", "pipeline.yaml"});
   ASSERT_TRUE(wait_until([&] { return child.err().find("looping") != std::string::npos; }));

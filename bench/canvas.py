@@ -51,6 +51,7 @@ def section(bench: Bench, _jobs: Sequence[Job]) -> Iterator[str]:
     def cell(name: str) -> str:
         return "{:.1f} ms ({:.1f})".format(*times[name])
 
+    yield "## The canvas"
     yield report.table(
         ("Canvas", "Median (95th percentile)", "Target"),
         (
@@ -59,4 +60,8 @@ def section(bench: Bench, _jobs: Sequence[Job]) -> Iterator[str]:
             (f"a frame, dragging all of {STAGES} stages", cell("drag"), "16 ms"),
             ("a frame, scrolling a preview of 100,000 rows", cell("scroll"), "16 ms"),
         ),
+    )
+    yield (
+        "In a 1280x800 window under Xvfb. A frame is one mouse move or scroll step, until it is "
+        "painted."
     )

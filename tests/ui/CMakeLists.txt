@@ -6,8 +6,10 @@ target_link_libraries(headrace-canvas-tests PRIVATE headrace_ui Qt6::Test)
 target_compile_definitions(headrace-canvas-tests PRIVATE HEADRACE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_compile_options(headrace-canvas-tests PRIVATE -O0)
 add_dependencies(headrace-canvas-tests headrace)
-add_test(NAME Canvas COMMAND headrace-canvas-tests)
-set_tests_properties(Canvas PROPERTIES TIMEOUT 300 ENVIRONMENT QT_QPA_PLATFORM=offscreen)
+# In a real window: Qt's offscreen platform loses the focus to every pop-up.
+add_test(NAME Canvas
+  COMMAND xvfb-run -a -s "-screen 0 1920x1200x24" $<TARGET_FILE:headrace-canvas-tests>)
+set_tests_properties(Canvas PROPERTIES TIMEOUT 300 ENVIRONMENT QT_QPA_PLATFORM=xcb)
 
 add_executable(headrace-model-tests yaml_text_test.cpp)
 target_link_libraries(headrace-model-tests PRIVATE headrace_ui GTest::gtest_main)

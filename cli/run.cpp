@@ -2,11 +2,13 @@
 #include <fmt/format.h>
 
 #include "cli/loading.h"
+#include "cli/outages.h"
 #include "cli/run_report.h"
 #include "cli/signals.h"
 #include "cli/terminal.h"
 #include "runtime/errors/replay.h"
 #include "runtime/log.h"
+#include "runtime/pipeline/guarantee.h"
 #include "runtime/pipeline/reference.h"
 
 namespace headrace::cli {
@@ -22,13 +24,20 @@ int run_and_report(const PipelineArguments& pipeline, const RunArguments& argume
 
   std::optional<ProgressBar> bar;
   if (is_terminal(stderr)) bar.emplace();
-  const Summary summary = run_pipeline(
-      *loaded, {.environment = {.stop = &stop,
-                                .follow = arguments.follow,
-                                .restart = arguments.fresh ? Restart::Fresh : Restart::No},
-                .threads = arguments.threads,
-                .checkpoint_interval = std::chrono::milliseconds(arguments.checkpoint_interval),
-                .observer = bar ? &*bar : nullptr});
+  const auto reload = [&, source = loaded->source] {
+    Pipeline again = load_pipeline(source, load_options(pipeline));
+    if (!again.problems.empty()) throw std::runtime_error(again.problems[0].message);
+    if (is_replay) read_from_originals(again);
+    return again;
+  };
+  const Summary summary = run_through_outages(
+      *loaded, reload,
+      {.environment = {.stop = &stop,
+                       .follow = arguments.follow,
+                       .restart = arguments.fresh ? Restart::Fresh : Restart::No},
+       .threads = arguments.threads,
+       .checkpoint_interval = std::chrono::milliseconds(arguments.checkpoint_interval),
+       .observer = bar ? &*bar : nullptr});
   bar.reset();
 
   print_summary(summary);
@@ -65,6 +74,11 @@ int validate(const PipelineArguments& pipeline, bool connect) {
     fmt::print("{} is valid: {}, {}.\n", pipeline.file,
                counted(loaded->user_stages().size(), "stage"),
                counted(loaded->rules.size(), "rule"));
+    const Guarantees guarantees = guarantees_of(*loaded);
+    for (const auto& [stage, level, reason] : guarantees.destinations)
+      fmt::print("  {}: {}{}{}\n", printable(stage), level, reason.empty() ? "" : "; ",
+                 printable(reason));
+    for (const std::string& note : guarantees.notes) fmt::print("  {}\n", printable(note));
   }
   return kDone;
 }

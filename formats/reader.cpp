@@ -8,6 +8,11 @@
 
 namespace headrace {
 
+void Decoder::decode_again(const Batch& batch, std::uint32_t source, Batch& into) const {
+  into.input.append(batch.piece(source));
+  decode_input(into, state_of_a_piece());
+}
+
 std::size_t Reader::check_encoding(std::string_view head) {
   using namespace std::string_view_literals;
   constexpr std::array<std::pair<std::string_view, std::string_view>, 6> kSignatures{{
@@ -40,7 +45,7 @@ std::shared_ptr<const Decoder> Reader::load(std::string_view source, Batch& batc
 
 std::shared_ptr<const Decoder> Reader::read_all(std::string_view source, Batch& batch) const {
   auto decoder = load(source, batch);
-  decoder->decode(batch, 0);
+  decoder->decode_input(batch, 0);
   return decoder;
 }
 

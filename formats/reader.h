@@ -48,12 +48,21 @@ class Decoder {
 
   // The longest prefix of `text` that ends on a record boundary.
   virtual Cut cut(std::string_view text, DecoderState state, Ending ending) const = 0;
-  // Adds the records of `batch.input`, which was cut starting from `state`.
-  virtual void decode(Batch& batch, DecoderState state) const = 0;
+  // Adds the records of `text`, which lies in `batch.input` and was cut starting from `state`.
+  // Returns the state at its end.
+  virtual DecoderState decode(std::string_view text, DecoderState state, Batch& batch) const = 0;
+  void decode_input(Batch& batch, DecoderState state) const {
+    decode(batch.input.view(), state, batch);
+  }
+  // Decodes one piece of `batch` once more, into the empty batch `into`.
+  virtual void decode_again(const Batch& batch, std::uint32_t source, Batch& into) const;
   // The state from which one piece of input, on its own, decodes as it did in its place.
   virtual DecoderState state_of_a_piece() const { return 0; }
   // A whole source that holds only this piece of input.
   virtual std::string standalone(std::string_view piece) const = 0;
+  virtual std::string standalone_of(const Batch& batch, std::uint32_t source) const {
+    return standalone(batch.piece(source));
+  }
   // What is wrong if the source ends in `state`, or nothing.
   virtual std::string_view unfinished(DecoderState /*state*/) const { return {}; }
 

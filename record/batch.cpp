@@ -25,7 +25,25 @@ std::string_view Batch::piece(std::uint32_t source) const {
   return input.view().substr(spans[source].offset, spans[source].length);
 }
 
+const Message* Batch::message_of(std::uint32_t source) const {
+  if (source >= spans.size()) return nullptr;
+  const auto after = std::ranges::upper_bound(
+      messages, spans[source].offset, {}, [](const Message& one) { return one.payload.offset; });
+  return after == messages.begin() ? nullptr : &after[-1];
+}
+
+std::string_view Batch::name_of(std::uint32_t source) const {
+  const Message* message = message_of(source);
+  return message != nullptr ? message->source_name : source_name;
+}
+
+const Attribute* Batch::attributes_of(std::uint32_t source) const {
+  const Message* message = message_of(source);
+  return message != nullptr ? message->attributes : attributes;
+}
+
 std::uint64_t Batch::offset_of(std::uint32_t source) const {
+  if (const Message* message = message_of(source)) return message->number;
   return source_offset + (source < spans.size() ? spans[source].offset : 0);
 }
 
@@ -40,12 +58,14 @@ std::optional<std::string_view> Batch::attribute(const Record& record, std::stri
 }
 
 void Batch::reset() {
+  decoder_scratch.reset();
   input.clear();
   memory.reset();
   source_name.clear();
   source_offset = 0;
   source_line = 1;
   attributes = nullptr;
+  messages.clear();
   spans.clear();
   records.clear();
   unreadable.clear();

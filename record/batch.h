@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -47,6 +48,14 @@ struct Unreadable {
   std::string message;
 };
 
+// A whole source within a batch's input, as a message is. Its texts live in the batch's memory.
+struct Message {
+  Span payload;
+  std::string_view source_name;
+  std::uint64_t number = 0;  // Its place in that source, which stands for both line and offset.
+  const Attribute* attributes = nullptr;
+};
+
 // One chunk of input, and the memory for all that is made from it. Reused; one thread at a time.
 struct Batch {
   Buffer input;
@@ -56,12 +65,16 @@ struct Batch {
   std::uint64_t source_offset = 0;  // Of the input's first byte.
   std::uint64_t source_line = 1;
   const Attribute* attributes = nullptr;
+  // If there are any, they take the place of the four above. In order, each at its own offset.
+  std::vector<Message> messages;
 
   // Each piece of input has a span, and is a record, unreadable, or an empty row.
   std::vector<Span> spans;
   std::vector<Record> records;
   std::vector<Unreadable> unreadable;
   std::uint32_t empty_rows = 0;
+  // What the decoder keeps from one message to the next.
+  std::shared_ptr<void> decoder_scratch;
 
   // `piece` lies within `input`.
   std::uint32_t add_span(std::string_view piece) {
@@ -77,7 +90,10 @@ struct Batch {
   }
 
   std::string_view piece(std::uint32_t source) const;
+  const Message* message_of(std::uint32_t source) const;
+  std::string_view name_of(std::uint32_t source) const;
   std::uint64_t offset_of(std::uint32_t source) const;
+  const Attribute* attributes_of(std::uint32_t source) const;
   // A record's attribute. `offset` is worked out here, so that records need not carry it.
   std::optional<std::string_view> attribute(const Record& record, std::string_view name);
 

@@ -33,10 +33,11 @@ py::handle attributes_of(RecordProxy& self) {
 
 py::handle id_of(RecordProxy& self) {
   if (self.id == nullptr) {
-    self.id = text_of(fmt::format("{}::{}", text::make_valid(self.batch->source_name),
-                                  self.batch->offset_of(self.record->source)))
-                  .release()
-                  .ptr();
+    self.id =
+        text_of(fmt::format("{}::{}", text::make_valid(self.batch->name_of(self.record->source)),
+                            self.batch->offset_of(self.record->source)))
+            .release()
+            .ptr();
   }
   return self.id;
 }

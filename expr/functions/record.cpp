@@ -87,7 +87,7 @@ std::int64_t error_time(Evaluation& evaluation) {
 }
 
 Text id(Evaluation& evaluation) {
-  const std::string& name = evaluation.batch.source_name;
+  const std::string_view name = evaluation.batch.name_of(evaluation.record->source);
   const fmt::format_int offset(evaluation.batch.offset_of(evaluation.record->source));
   TextBuilder out(evaluation, name.size() + 2 + offset.size());
   if (text::is_ascii(name)) {

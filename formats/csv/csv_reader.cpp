@@ -79,10 +79,10 @@ class CsvDecoder final : public Decoder {
     return {length};
   }
 
-  void decode(Batch& batch, DecoderState /*state*/) const override {
+  DecoderState decode(std::string_view input, DecoderState /*state*/, Batch& batch) const override {
     thread_local CsvIndex index;
     const Shape* shape = batch.memory.shapes.of(names_, true);
-    const bool all_valid = is_valid_utf8(batch.input.view());
+    const bool all_valid = is_valid_utf8(input);
     const auto on_row = [&](const CsvRow& row) {
       const std::string_view text = row.text();
       if (!keep_empty_rows_ && holds_nothing(row)) {
@@ -104,10 +104,11 @@ class CsvDecoder final : public Decoder {
       }
       batch.add_record(root, text);
     };
-    each_csv_row(batch.input.view(), delimiter_, index, on_row, [&](std::string_view text) {
+    each_csv_row(input, delimiter_, index, on_row, [&](std::string_view text) {
       batch.add_unreadable(text, "CSV_QUOTE",
                            "a quoted field is not closed, or has text after its closing quote");
     });
+    return 0;
   }
 
   std::string standalone(std::string_view piece) const override {

@@ -29,9 +29,10 @@ class JsonDecoder final : public Decoder {
     return {certain + cut.length, cut.state};
   }
 
-  void decode(Batch& batch, DecoderState state) const override {
-    JsonParser parser(batch.memory);
-    JsonSplitter splitter(batch.input.view(), state, Ending::Final, split_arrays_);
+  DecoderState decode(std::string_view text, DecoderState state, Batch& batch) const override {
+    if (!batch.decoder_scratch) batch.decoder_scratch = std::make_shared<JsonParser>(batch.memory);
+    JsonParser& parser = *static_cast<JsonParser*>(batch.decoder_scratch.get());
+    JsonSplitter splitter(text, state, Ending::Final, split_arrays_);
     while (splitter.find_item()) {
       Value root;
       std::string_view item = splitter.guess_item();
@@ -47,6 +48,7 @@ class JsonDecoder final : public Decoder {
       }
       splitter.take(item);
     }
+    return splitter.cut().state;
   }
 
   DecoderState state_of_a_piece() const override { return JsonSplitter::kInArray; }

@@ -17,6 +17,7 @@ Value integer(std::uint64_t value) { return Value::integer(static_cast<std::int6
 
 std::uint64_t LineCounter::line_of(std::uint32_t source) {
   const Batch& batch = chunk_.batch;
+  if (const Message* message = batch.message_of(source)) return message->number;
   const std::size_t offset = batch.offset_of(source) - batch.source_offset;
   if (offset < counted_to_) counted_to_ = lines_ = 0;
   lines_ += count_byte(batch.input.view().substr(counted_to_, offset - counted_to_),
@@ -49,7 +50,7 @@ Value ErrorRecords::error_record(const Rejection& rejection, std::string_view st
        {"stage", Value::text(stage)},
        {"code", Value::text(rejection.code)},
        {"message", kept(text::abbreviate(message, kMaxMessageLength))},
-       {"source", kept(fmt::format("{}:{}", text::make_valid(batch.source_name), line))},
+       {"source", kept(fmt::format("{}:{}", text::make_valid(batch.name_of(source)), line))},
        {"position",
         Value::map({{"line", integer(line)}, {"offset", integer(batch.offset_of(source))}},
                    memory)},
@@ -62,21 +63,23 @@ Value ErrorRecords::original(std::uint32_t source, std::span<const Value> only_t
   Batch& batch = chunk_.batch;
   Memory& memory = batch.memory;
   if (!chunk_.decoder || batch.piece(source).empty()) return {};
-  const std::string_view input = memory.arena.copy(chunk_.decoder->standalone(batch.piece(source)));
+  const std::string_view input = memory.arena.copy(chunk_.decoder->standalone_of(batch, source));
   const bool is_text = is_valid_utf8(input);
   Value attributes = Value::map({}, memory);
-  for (const Attribute& attribute : distinct_attributes(batch.attributes)) {
+  for (const Attribute& attribute : distinct_attributes(batch.attributes_of(source))) {
     attributes.add_field(attribute.name, Value::text(attribute.value), memory);
   }
-  return Value::map(
+  Value original = Value::map(
       {{"version", Value::integer(kErrorFormatVersion)},
-       {"source", Value::text(memory.arena.copy(text::make_valid(batch.source_name)))},
+       {"source", Value::text(memory.arena.copy(text::make_valid(batch.name_of(source))))},
        {"line", integer(lines_.line_of(source))},
        {"offset", integer(batch.offset_of(source))},
        {"attributes", attributes},
        {"only_through", Value::list(only_through, memory)},
        {is_text ? "input" : "input_base64", is_text ? Value::text(input) : Value::bytes(input)}},
       memory);
+  if (!batch.messages.empty()) original.add_field("message", Value::boolean(true), memory);
+  return original;
 }
 
 }  // namespace headrace

@@ -81,15 +81,19 @@ void hide_by_value(Value& value, const HiddenValues& hidden, Memory& memory) {
   if (value.is_map() && !value.shape()->from_header()) hide_keys(value, hidden, memory);
 }
 
-// Decodes `text` again, since stages change records in place.
-template <typename Visit>
-void each_original(const Chunk& chunk, std::string_view text, bool whole, Visit visit) {
-  if (!chunk.decoder) return;
+// Decodes one piece of the chunk again, or all of it, since stages change records in place.
+std::span<const Record> originals_of(const Chunk& chunk, std::optional<std::uint32_t> source) {
+  if (!chunk.decoder) return {};
   thread_local Batch batch;
   batch.reset();
-  batch.input.append(text);
-  chunk.decoder->decode(batch, whole ? chunk.decoder_state : chunk.decoder->state_of_a_piece());
-  for (const Record& record : batch.records) visit(record.root);
+  if (source) {
+    chunk.decoder->decode_again(chunk.batch, *source, batch);
+  } else {
+    batch.input.append(chunk.batch.input.view());
+    batch.messages = chunk.batch.messages;
+    chunk.decoder->decode_input(batch, chunk.decoder_state);
+  }
+  return batch.records;
 }
 
 }  // namespace
@@ -170,14 +174,12 @@ HiddenValues Redactor::hidden_values(const Record& record, const Chunk& chunk) c
   HiddenValues hidden;
   if (!hides_anything()) return hidden;
   collect(record.root, hidden);
-  each_original(chunk, chunk.batch.piece(record.source), false,
-                [&](const Value& root) { collect(root, hidden); });
+  for (const Record& original : originals_of(chunk, record.source)) collect(original.root, hidden);
   return hidden;
 }
 
 void Redactor::collect_originals(const Chunk& chunk, HiddenValues& hidden) const {
-  each_original(chunk, chunk.batch.input.view(), true,
-                [&](const Value& root) { collect(root, hidden); });
+  for (const Record& original : originals_of(chunk, std::nullopt)) collect(original.root, hidden);
 }
 
 Value Redactor::redact(const Value& root, const HiddenValues& hidden, Memory& memory) const {

@@ -7,6 +7,7 @@
 #include <deque>
 #include <fstream>
 
+#include "formats/messages.h"
 #include "record/scalar.h"
 #include "runtime/errors/error_records.h"
 #include "runtime/json.h"
@@ -47,7 +48,7 @@ class Originals final : public Origin {
       if (stream_.bad()) throw_errno("read", path);
       stream_ = {};
       queue_.pop_front();
-      chunk.after_checkpoint.emplace_back([files = files_, path] {
+      chunk.actions.after_checkpoint.emplace_back([files = files_, path] {
         files->remove(path);
         files->sync_folder(path.parent_path());
       });
@@ -78,8 +79,9 @@ class Originals final : public Origin {
     if (original.contains("input_base64"))
       absl::Base64Unescape(original.value("input_base64", ""), &input);
     Batch& batch = chunk.batch;
+    const bool is_message = original.value("message", false);
     try {
-      chunk.decoder = reader_->load(input, batch);
+      chunk.decoder = is_message ? make_message_decoder(reader_) : reader_->load(input, batch);
     } catch (const FormatError& error) {
       throw std::runtime_error(
           fmt::format("the original from {} no longer fits the origin's format: {}",
@@ -91,6 +93,9 @@ class Originals final : public Origin {
     for (const auto& [name, value] : original.at("attributes").items()) {
       batch.attributes =
           with_attribute(batch.attributes, name, value.get<std::string>(), batch.memory.arena);
+    }
+    if (is_message) {
+      add_message(input, {{}, batch.source_name, batch.source_offset, batch.attributes}, batch);
     }
     chunk.only_through = original.value("only_through", std::vector<std::string>());
   }
@@ -111,6 +116,7 @@ void read_from_originals(Pipeline& pipeline) {
   origin.instance = std::make_unique<Originals>(pipeline.state_folder / kOriginalsFolder,
                                                 origin.origin().reader());
   origin.owner = "replay";
+  introduce_stages(pipeline);
 }
 
 ReplayRoute::ReplayRoute(const Pipeline& pipeline, const std::vector<std::string>& rejected_by)

@@ -5,6 +5,17 @@
 #include "runtime/stage/catalogue.h"
 
 namespace headrace {
+namespace {
+
+void move_to_end(Chunk::Actions::List& from, Chunk::Actions::List& to) {
+  std::ranges::move(from, std::back_inserter(to));
+}
+
+void run_all(const Chunk::Actions::List& actions) {
+  for (const std::function<void()>& action : actions) action();
+}
+
+}  // namespace
 
 void Checkpointer::enrol(Destination& destination, std::string owner) {
   members_.push_back({&destination, std::move(owner)});
@@ -28,7 +39,7 @@ void Checkpointer::enrol_absent(const Environment& environment) {
 
 void Checkpointer::forget_the_rest() {
   for (const std::string& owner : store_.owners()) {
-    if (is_enrolled(owner) || owner == Outbox::kOwner) continue;
+    if (is_enrolled(owner) || owner == Outbox::kOwner || owner == Transactions::kOwner) continue;
     store_.each(owner, [&](std::string_view key, std::string_view /*value*/) {
       StateWriter(changes_, owner).erase(std::string(key));
     });
@@ -39,11 +50,15 @@ void Checkpointer::add(StateChanges& changes) {
   for (auto& [name, value] : changes) changes_[name] = std::move(value);
 }
 
-void Checkpointer::add(std::vector<std::function<void()>>& actions) {
-  std::ranges::move(actions, std::back_inserter(actions_));
+void Checkpointer::add(Chunk::Actions& actions) {
+  move_to_end(actions.before_checkpoint, actions_.before_checkpoint);
+  move_to_end(actions.after_checkpoint, actions_.after_checkpoint);
+  move_to_end(actions.after_publishing, actions_.after_publishing);
 }
 
 void Checkpointer::take(bool finishing) {
+  Chunk::Actions actions = std::exchange(actions_, {});
+  run_all(actions.before_checkpoint);
   for (const Member& member : members_) {
     StateWriter state(changes_, member.owner);
     member.destination->sync(state, finishing);
@@ -51,18 +66,33 @@ void Checkpointer::take(bool finishing) {
       outbox_.add(member.owner.substr(member.owner.find('/') + 1), std::move(event), changes_);
     }
   }
-  store_.commit(changes_);
+  transactions_.commit(changes_, store_);
   changes_.clear();
   if (on_commit) on_commit();
-  for (const Member& member : members_) member.destination->publish();
+  std::uint64_t unpublished = 0;
+  for (const Member& member : members_) {
+    member.destination->publish();
+    unpublished = std::max(unpublished, member.destination->unpublished_checkpoints());
+  }
   outbox_.release();
-  for (const std::function<void()>& action : std::exchange(actions_, {})) action();
+  run_all(actions.after_checkpoint);
+  awaiting_publication_.push_back(std::move(actions.after_publishing));
+  for (; awaiting_publication_.size() > unpublished; awaiting_publication_.pop_front())
+    run_all(awaiting_publication_.front());
 }
 
 void settle(StateStore& store, const Environment& environment) {
-  Checkpointer checkpointer(store);
+  const bool restart = environment.restart != Restart::No;
+  if (!restart && Transactions::has_pending(store)) return;
+  const Transactions none;
+  none.resolve_pending(store, true);
+  Checkpointer checkpointer(store, none);
   checkpointer.enrol_absent(environment);
-  if (environment.restart != Restart::No) checkpointer.forget_the_rest();
+  if (restart) {
+    checkpointer.forget_the_rest();
+    StateChanges mark{{{kRunOwner, kWasResetKey}, "1"}};
+    checkpointer.add(mark);
+  }
   checkpointer.take(false);
 }
 

@@ -1,19 +1,26 @@
 #pragma once
 
+#include <deque>
 #include <functional>
 #include <memory>
 #include <string>
 #include <vector>
 
 #include "runtime/execution/outbox.h"
+#include "runtime/execution/transactions.h"
 #include "runtime/stage/stage.h"
 
 namespace headrace {
 
+// In the state: the run's own entries, and the one that a reset leaves for the next run.
+constexpr const char* kRunOwner = "run";
+constexpr const char* kWasResetKey = "was_reset";
+
 // Commits the state and the destinations' output as one: sync, commit, publish.
 class Checkpointer {
  public:
-  explicit Checkpointer(StateStore& store) : store_(store), outbox_(store) {}
+  Checkpointer(StateStore& store, const Transactions& transactions)
+      : store_(store), outbox_(store), transactions_(transactions) {}
 
   // `destination` is open.
   void enrol(Destination& destination, std::string owner);
@@ -24,7 +31,7 @@ class Checkpointer {
 
   // Both take effect with the next checkpoint.
   void add(StateChanges& changes);
-  void add(std::vector<std::function<void()>>& actions);
+  void add(Chunk::Actions& actions);
 
   void take(bool finishing);
   Outbox& outbox() { return outbox_; }
@@ -41,14 +48,17 @@ class Checkpointer {
 
   StateStore& store_;
   Outbox outbox_;
+  const Transactions& transactions_;
   std::vector<Member> members_;
   std::vector<std::unique_ptr<Destination>> finishers_;
   StateChanges changes_;
-  std::vector<std::function<void()>> actions_;
+  Chunk::Actions actions_;
+  // For each of the latest checkpoints, until all of its records are visible.
+  std::deque<Chunk::Actions::List> awaiting_publication_;
 };
 
 // Publishes all that the last checkpoint covers, and removes output that it does not. With
-// `Restart::Reset` it also forgets every position.
+// `Restart::Reset` it also forgets every position; without, it leaves a pending checkpoint alone.
 void settle(StateStore& store, const Environment& environment);
 
 }  // namespace headrace

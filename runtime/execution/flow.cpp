@@ -55,6 +55,10 @@ void add_event(const Event& event, Batch& batch, std::vector<Record>& lane) {
   lane.push_back({root, attributes, batch.add_span(batch.input.view().substr(0, 0))});
 }
 
+[[noreturn]] void throw_unwritable(const Rejection& rejection) {
+  throw std::runtime_error("an error record cannot be written: " + rejection.message);
+}
+
 std::string_view text_field(const Value& map, std::string_view name) {
   return map.field(name)->as_text();
 }
@@ -63,6 +67,8 @@ std::string_view text_field(const Value& map, std::string_view name) {
 
 Flow::Flow(const Pipeline& pipeline) : pipeline_(pipeline), redactor_(pipeline) {
   for (const Rule& rule : pipeline.rules) watches_.emplace_back(rule, redactor_);
+  for (const PipelineStage& stage : pipeline.stages)
+    asks_server_ |= stage.instance && stage.instance->traits.asks_server;
 }
 
 void Flow::decode(Job& job) const {
@@ -76,7 +82,7 @@ void Flow::decode(Job& job) const {
     }
   };
   add_own(chunk.events_before);
-  if (chunk.decoder) chunk.decoder->decode(chunk.batch, chunk.decoder_state);
+  if (chunk.decoder) chunk.decoder->decode_input(chunk.batch, chunk.decoder_state);
   add_own(chunk.events_after);
 }
 
@@ -88,8 +94,11 @@ void Flow::run_origin(Job& job) const {
   counts.dropped = batch.empty_rows;
   counts.in = counts.out + counts.errors + counts.dropped;
   for (Unreadable& piece : batch.unreadable) {
-    job.rejections.push_back(
-        {{Value(), batch.attributes, piece.source}, 0, piece.code, std::move(piece.message), true});
+    job.rejections.push_back({{Value(), batch.attributes_of(piece.source), piece.source},
+                              0,
+                              piece.code,
+                              std::move(piece.message),
+                              true});
   }
   job.lanes[0].swap(batch.records);
   finish_lanes(job, 0);
@@ -152,22 +161,26 @@ void Flow::run_stage(Job& job, std::size_t index) const {
   }
 
   counts.dropped += work.dropped();
-  counts.errors = job.rejections.size() - first_rejection;
+  count_rejections(job, index, first_rejection);
   for (const std::vector<Record>& lane : outputs) counts.out += lane.size();
   if (stage.type->role == Role::Destination)
     counts.out = counts.in - counts.errors - counts.dropped;
   if (counts.out + counts.errors + counts.dropped < counts.in) {
     throw std::logic_error(fmt::format("the stage '{}' lost track of a record", stage.name));
   }
-  if (stage.guards.on_error == OnError::Discard) {
-    counts.dropped += std::exchange(counts.errors, 0);
-    job.rejections.resize(first_rejection);
-  }
   finish_lanes(job, index);
   if (stage.instance->traits.ordered && job.checkpoint) {
     StateWriter state(job.changes, stage.owner);
     stage.processor().save(state);
   }
+}
+
+// Those of the job's rejections from `first` on are this stage's.
+void Flow::count_rejections(Job& job, std::size_t index, std::size_t first) const {
+  StageCounts& counts = job.stages[index].counts;
+  const bool discard = pipeline_.stages[index].guards.on_error == OnError::Discard;
+  (discard ? counts.dropped : counts.errors) += job.rejections.size() - first;
+  if (discard) job.rejections.resize(first);
 }
 
 void Flow::finish_lane(Job& job, std::size_t port) const {
@@ -232,7 +245,7 @@ void Flow::collect_errors(Job& job) const {
   for (const Rejection& rejection : job.rejections) {
     const Value error = maker.error_record(rejection, pipeline_.stages[rejection.stage].name);
     // For `record:errorCode()` and the like, in the settings of the destination.
-    const Attribute* attributes = job.chunk.batch.attributes;
+    const Attribute* attributes = job.chunk.batch.attributes_of(source_of(rejection));
     for (const auto& [attribute, field] :
          {std::pair("errorCode", "code"), {"errorStage", "stage"}, {"errorMessage", "message"}}) {
       attributes = with_attribute(attributes, attribute, text_field(error, field),
@@ -248,27 +261,67 @@ void Flow::collect_errors(Job& job) const {
     Work work(job, index, {}, redactor_);
     pipeline_.stages[index].destination().prepare(work);
   }
-  if (job.rejections.size() > rejected) {
-    throw std::runtime_error("an error record cannot be written: " + job.rejections.back().message);
+  if (job.rejections.size() > rejected) throw_unwritable(job.rejections.back());
+}
+
+void Flow::write(Job& job, std::size_t index) const {
+  const Stopwatch stopwatch(job.stages[index].counts);
+  Work work(job, index, {}, redactor_);
+  pipeline_.stages[index].destination().write(work);
+}
+
+// An error record that a server refuses, as too large for one, goes without its `record`.
+void Flow::write_errors(Job& job) const {
+  const std::size_t index = pipeline_.error_stage();
+  const std::size_t first = job.rejections.size();
+  write(job, index);
+  if (job.rejections.size() == first) return;
+
+  std::vector<Record> bare;
+  for (Rejection& refused : std::span(job.rejections).subspan(first)) {
+    bare.push_back(refused.record.share());
+    bare.back().root.set_field(std::string_view("record"), Value(), job.chunk.batch.memory);
   }
+  job.rejections.resize(first);
+  bare.swap(job.stages[index].input);
+  Work work(job, index, {}, redactor_);
+  pipeline_.stages[index].destination().prepare(work);
+  write(job, index);
+  bare.swap(job.stages[index].input);
+  if (job.rejections.size() > first) throw_unwritable(job.rejections.back());
 }
 
 void Flow::deliver(Job& job) {
+  const auto stops = [&](const Rejection& rejection) {
+    return pipeline_.stages[rejection.stage].guards.on_error == OnError::Stop;
+  };
+  const auto write_users = [&](bool to_servers) {
+    for (std::size_t index = 0; index < pipeline_.error_stage(); ++index) {
+      const PipelineStage& stage = pipeline_.stages[index];
+      if (stage.type->role != Role::Destination || stage.instance->traits.asks_server != to_servers)
+        continue;
+      const std::size_t first = job.rejections.size();
+      write(job, index);
+      job.stages[index].counts.out -= job.rejections.size() - first;
+      count_rejections(job, index, first);
+    }
+  };
+  if (asks_server_) {
+    if (std::ranges::none_of(job.rejections, stops)) write_users(true);
+    collect_errors(job);
+  }
   // Here and not in the stage, so that it is the first such record that stops the run.
   for (std::size_t at = 0; at < job.rejections.size(); ++at) {
+    if (!stops(job.rejections[at])) continue;
     const PipelineStage& stage = pipeline_.stages[job.rejections[at].stage];
-    if (stage.guards.on_error != OnError::Stop) continue;
     const Value& error = job.stages[pipeline_.error_stage()].input[at].root;
     throw std::runtime_error(fmt::format("'{}' has `on_error: stop`, and rejected {}: {}",
                                          stage.name, text_field(error, "source"),
                                          text_field(error, "message")));
   }
-  for (std::size_t index = 0; index < pipeline_.stages.size(); ++index) {
-    if (pipeline_.stages[index].type->role != Role::Destination) continue;
-    const Stopwatch stopwatch(job.stages[index].counts);
-    Work work(job, index, {}, redactor_);
-    pipeline_.stages[index].destination().write(work);
-  }
+  write_users(false);
+  write_errors(job);
+  write(job, pipeline_.spool_stage());
   for (std::size_t rule = 0; rule < watches_.size(); ++rule)
     watches_[rule].add(job, job.findings[rule]);
 }

@@ -22,6 +22,8 @@ class Flow {
   void collect_errors(Job& job) const;
   // In source order: hands the job to the destinations and the rules.
   void deliver(Job& job);
+  // If so, a server may still refuse records in `deliver`, which then calls `collect_errors`.
+  bool asks_server() const { return asks_server_; }
 
   const Redactor& redactor() const { return redactor_; }
   std::deque<RuleWatch>& watches() { return watches_; }
@@ -33,7 +35,12 @@ class Flow {
   void finish_lanes(Job& job, std::size_t index) const;
   void keep_originals(Job& job, class ErrorRecords& maker) const;
 
+  void count_rejections(Job& job, std::size_t index, std::size_t first) const;
+  void write(Job& job, std::size_t index) const;
+  void write_errors(Job& job) const;
+
   const Pipeline& pipeline_;
+  bool asks_server_ = false;
   Redactor redactor_;
   std::deque<RuleWatch> watches_;
 };

@@ -26,7 +26,8 @@ void Job::reset() {
   chunk.events_before.clear();
   chunk.events_after.clear();
   chunk.only_through.clear();
-  chunk.after_checkpoint.clear();
+  chunk.settles = false;
+  chunk.actions = {};
   for (AtStage& stage : stages) {
     stage.input.clear();
     stage.counts = {};

@@ -19,14 +19,13 @@ using Clock = std::chrono::steady_clock;
 using namespace std::chrono_literals;
 
 constexpr std::size_t kByteBudget = std::size_t{8} << 20;
+constexpr std::size_t kChunksPerRoundTrip = 4;
 constexpr std::size_t kJobsPerThread = 3;
 constexpr std::size_t kMostDefaultThreads = 8;
 // While nothing arrives, an empty job passes this often, so that files can close on time.
 constexpr std::chrono::milliseconds kIdleTick = 1s;
 // Bounds the work that waits for a checkpoint when there are very many small files.
 constexpr std::size_t kMostJobsPerCheckpoint = 20'000;
-
-constexpr const char* kRunOwner = "run";
 
 std::size_t default_threads() {
   cpu_set_t cores;
@@ -43,8 +42,9 @@ class Run {
         store_(store),
         committed_(committed),
         summary_(pipeline),
-        flow_(pipeline),
-        checkpointer_(store) {}
+        flow_(pipeline) {
+    if (flow_.asks_server()) environment_.chunk_bytes *= kChunksPerRoundTrip;
+  }
 
   void run() {
     open();
@@ -57,13 +57,16 @@ class Run {
       Scheduler::run(
           {threads, slots, kByteBudget},
           [this](std::size_t slot, bool drained) { return read(*jobs_[slot], drained); }, steps());
-    } while (checkpointer_.outbox().has_released());
+    } while (checkpointer_->outbox().has_released());
     committed_.outcome = reached_end_ ? Outcome::Finished : Outcome::Stopped;
   }
 
  private:
   void open() {
     const bool restart = environment_.restart != Restart::No;
+    recover_transactions(restart);
+    checkpointer_ = std::make_unique<Checkpointer>(store_, transactions_);
+    const bool was_reset = store_.get(kRunOwner, kWasResetKey).has_value();
     for (std::size_t index = 0; index < pipeline_.stages.size(); ++index) {
       const PipelineStage& stage = pipeline_.stages[index];
       const bool is_destination = stage.type->role == Role::Destination;
@@ -71,11 +74,15 @@ class Run {
           stage, {environment_, stage.name,
                   restart && !is_destination ? SavedState() : SavedState(store_, stage.owner),
                   index >= pipeline_.error_stage() ? Access::OwnerOnly : Access::Shared,
-                  pipeline_.event_port(index).has_value()});
-      if (is_destination) checkpointer_.enrol(stage.destination(), stage.owner);
+                  pipeline_.event_port(index).has_value(), restart || was_reset});
+      if (is_destination) checkpointer_->enrol(stage.destination(), stage.owner);
     }
-    checkpointer_.enrol_absent(environment_);
-    if (restart) checkpointer_.forget_the_rest();
+    checkpointer_->enrol_absent(environment_);
+    if (restart) checkpointer_->forget_the_rest();
+    if (was_reset) {
+      StateChanges unmark{{{kRunOwner, kWasResetKey}, std::nullopt}};
+      checkpointer_->add(unmark);
+    }
     if (const auto saved = store_.get(kRunOwner, "totals"); saved && !restart) {
       earlier_ = Json::parse(*saved);
       summary_.pipeline_changed = earlier_.at("pipeline") != pipeline_.fingerprint;
@@ -83,11 +90,22 @@ class Run {
     for (RuleWatch& watch : flow_.watches()) {
       if (!restart) watch.load(store_);
     }
-    checkpointer_.on_commit = [this] { committed_ = summary_; };
+    checkpointer_->on_commit = [this] { committed_ = summary_; };
+    summary_.started = true;
     // Destinations record their writer ids before they make a file, so that recovery knows its own.
-    checkpointer_.take(false);
+    checkpointer_->take(false);
     last_checkpoint_ = Clock::now();
     if (options_.observer != nullptr) options_.observer->started(flow_);
+  }
+
+  void recover_transactions(bool restart) {
+    transactions_.begin(pipeline_, environment_, store_);
+    const bool kept = transactions_.resolve_pending(store_, restart);
+    if (kept && committed_.if_committed) committed_ = Summary(*committed_.if_committed);
+    committed_.if_committed.reset();
+    summary_ = committed_;
+    totals_at_start_ = summary_.totals();
+    read_at_checkpoint_ = totals_at_start_.read;
   }
 
   std::vector<Scheduler::Step> steps() {
@@ -110,7 +128,7 @@ class Run {
       add(traits.one_thread ? Mode::OrderedOnCaller : Mode::Ordered, index, index + 1, false);
       first = index + 1;
     }
-    add(Mode::Parallel, first, pipeline_.error_stage(), true);
+    add(Mode::Parallel, first, pipeline_.error_stage(), !flow_.asks_server());
     steps.push_back({Mode::Ordered, [this](std::size_t slot) { deliver(*jobs_[slot]); }});
     return steps;
   }
@@ -120,8 +138,8 @@ class Run {
     job.reset();
     StateWriter state(job.changes, stage.owner);
     while (true) {
-      checkpointer_.outbox().hand_over(job, pipeline_);
-      job.last = reached_end_ || (environment_.stop != nullptr && environment_.stop->requested());
+      checkpointer_->outbox().hand_over(job, pipeline_);
+      job.last = reached_end_ || environment_.stop_requested();
       if (job.last) break;
       const Origin::Reading reading = stage.origin().read(job.chunk, state);
       job.last = reading == Origin::Reading::End;
@@ -132,23 +150,32 @@ class Run {
                                 ? options_.checkpoint_interval
                                 : std::max(options_.checkpoint_interval, kIdleTick);
       const auto left = last_checkpoint_ + interval - Clock::now();
-      if (left <= 0s) break;
-      stage.origin().wait(std::chrono::ceil<std::chrono::milliseconds>(left));
+      if (left <= 0s || is_checkpoint_due()) break;
+      stage.origin().wait(std::min(std::chrono::ceil<std::chrono::milliseconds>(left), kIdleTick));
     }
 
     const Clock::time_point now = Clock::now();
-    job.checkpoint = job.last || now - last_checkpoint_ >= options_.checkpoint_interval ||
+    job.checkpoint = job.last || job.chunk.settles || is_checkpoint_due() ||
+                     now - last_checkpoint_ >= options_.checkpoint_interval ||
                      ++jobs_since_checkpoint_ >= kMostJobsPerCheckpoint;
     if (job.checkpoint) {
       last_checkpoint_ = now;
       jobs_since_checkpoint_ = 0;
+      ++checkpoints_under_way_;
+      stage.origin().mark_checkpoint(job.chunk, state);
     }
     job.read_at = now;
     job.progress = stage.origin().progress();
+    if (options_.earlier != nullptr) {
+      job.progress.files_read += options_.earlier->progress.files_read;
+      job.progress.files_failed += options_.earlier->progress.files_failed;
+    }
     if (options_.observer != nullptr) options_.observer->before(job);
     return {job.last ? Scheduler::Reading::LastItem : Scheduler::Reading::Item,
             job.chunk.batch.input.size()};
   }
+
+  bool is_checkpoint_due() const { return checkpoints_under_way_ == 0 && transactions_.is_due(); }
 
   void deliver(Job& job) {
     flow_.deliver(job);
@@ -159,10 +186,12 @@ class Run {
       for (const RuleWatch& watch : flow_.watches()) summary_.rules.push_back(watch.status());
       save_totals(job.changes);
     }
-    checkpointer_.add(job.changes);
-    checkpointer_.add(job.chunk.after_checkpoint);
+    checkpointer_->add(job.changes);
+    checkpointer_->add(job.chunk.actions);
     if (job.checkpoint) {
-      checkpointer_.take(job.last);
+      if (flow_.asks_server()) committed_.if_committed = std::make_shared<Summary>(summary_);
+      checkpointer_->take(job.last || job.chunk.settles);
+      --checkpoints_under_way_;
       expire_originals();
     }
     if (options_.observer != nullptr) options_.observer->after(job, summary_, flow_);
@@ -172,14 +201,14 @@ class Run {
   void save_totals(StateChanges& changes) {
     const Totals totals = summary_.totals();
     if (totals.read == std::exchange(read_at_checkpoint_, totals.read)) return;
-    const auto with_earlier = [&](const char* key, std::uint64_t count) {
-      return count + earlier_.value(key, std::uint64_t{0});
+    const auto with_earlier = [&](const char* key, std::uint64_t Totals::* count) {
+      return totals.*count - totals_at_start_.*count + earlier_.value(key, std::uint64_t{0});
     };
     changes[{kRunOwner, "totals"}] = dump({{"pipeline", pipeline_.fingerprint},
-                                           {"read", with_earlier("read", totals.read)},
-                                           {"written", with_earlier("written", totals.written)},
-                                           {"errors", with_earlier("errors", totals.errors)},
-                                           {"dropped", with_earlier("dropped", totals.dropped)}});
+                                           {"read", with_earlier("read", &Totals::read)},
+                                           {"written", with_earlier("written", &Totals::written)},
+                                           {"errors", with_earlier("errors", &Totals::errors)},
+                                           {"dropped", with_earlier("dropped", &Totals::dropped)}});
   }
 
   void expire_originals() {
@@ -196,16 +225,18 @@ class Run {
 
   const Pipeline& pipeline_;
   const RunOptions& options_;
-  const Environment environment_;
+  Environment environment_;
   StateStore& store_;
   Summary& committed_;
   Summary summary_;
   Flow flow_;
-  Checkpointer checkpointer_;
+  Transactions transactions_;
+  std::unique_ptr<Checkpointer> checkpointer_;  // It reads the state, so only once that is settled.
   std::vector<std::unique_ptr<Job>> jobs_;
   OpenStages open_stages_;
 
   std::atomic<bool> reached_end_ = false;
+  std::atomic<int> checkpoints_under_way_ = 0;
 
   // For the thread that reads.
   Clock::time_point last_checkpoint_;
@@ -213,6 +244,7 @@ class Run {
 
   // For the thread that delivers.
   Json earlier_ = Json::object();
+  Totals totals_at_start_;
   std::uint64_t read_at_checkpoint_ = 0;
   Clock::time_point next_expiry_;
 };
@@ -237,7 +269,9 @@ void judge(const Pipeline& pipeline, Summary& summary) {
 
 Summary run_pipeline(const Pipeline& pipeline, const RunOptions& options) {
   const Clock::time_point start = Clock::now();
-  Summary summary(pipeline);
+  Summary summary = options.earlier != nullptr ? *options.earlier : Summary(pipeline);
+  summary.reason.clear();
+  summary.may_pass = summary.is_outage = false;
   FileSystem& files = *options.environment.files;
   std::optional<StateStore> store;
   bool ended_cleanly = false;
@@ -252,7 +286,9 @@ Summary run_pipeline(const Pipeline& pipeline, const RunOptions& options) {
   } catch (const std::exception& error) {
     summary.outcome = Outcome::Failed;
     summary.reason = hide_secrets(error.what());
-    summary.may_pass = dynamic_cast<const std::system_error*>(&error) != nullptr;
+    summary.is_outage = dynamic_cast<const Outage*>(&error) != nullptr;
+    summary.may_pass =
+        summary.is_outage || dynamic_cast<const std::system_error*>(&error) != nullptr;
   }
   if (store && !ended_cleanly) {
     try {

@@ -26,6 +26,8 @@ struct RunOptions {
   std::size_t threads = 0;  // 0 for one on each core, up to 8.
   std::chrono::milliseconds checkpoint_interval{1000};
   Observer* observer = nullptr;
+  // Of a failed try at the same run, whose counts this one goes on from.
+  const Summary* earlier = nullptr;
 };
 
 // Runs a pipeline that has no problems. It does not throw: a failure is in the summary, whose

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <string>
 #include <tuple>
 #include <vector>
@@ -56,6 +57,10 @@ struct Summary {
   std::string reason;  // For `Incomplete` and `Failed`.
   // The failure came from a disk or a server, so it may pass by itself.
   bool may_pass = false;
+  bool is_outage = false;  // A server's, in particular.
+  bool started = false;    // Every stage was opened.
+  // The counts that hold instead, if the commit under way at the failure did succeed.
+  std::shared_ptr<const Summary> if_committed;
   // The pipeline is not the one that read the files that were skipped.
   bool pipeline_changed = false;
   double seconds = 0;

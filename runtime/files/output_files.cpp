@@ -65,6 +65,7 @@ void OutputFiles::recover(const Json& saved, bool may_lose) {
               entry.at("length"),
               true,
               true,
+              0,
               entry.at("finished")};
     const bool exists = fs::exists(file.hidden);
     const bool renamed = entry.at("finished") && !exists;
@@ -122,6 +123,7 @@ OutputFiles::File& OutputFiles::create(const fs::path& folder, std::string_view 
   system_->ensure_folder(writer_.root, access_);
   make_room();
   file.open = system_->create(file.hidden, access_);
+  file.syncs_before = syncs_;
   root_unsynced_ = true;
   File& kept = files_.emplace_back(std::move(file));
   kept.recent = recently_used_.insert(recently_used_.begin(), &kept);
@@ -157,6 +159,7 @@ void OutputFiles::append(File& file, std::string_view bytes) {
 
 void OutputFiles::sync(StateWriter& state, bool finishing) {
   finishing_ = finishing;
+  ++syncs_;
   Json files = Json::array();
   for (File& file : files_) {
     file.finished |= finishing;
@@ -217,6 +220,10 @@ void OutputFiles::publish() {
     if (fs::is_directory(folder)) system_->sync_folder(folder);
   }
   std::erase_if(files_, [](const File& file) { return file.finished; });
+}
+
+std::uint64_t OutputFiles::unpublished_checkpoints() const {
+  return files_.empty() ? 0 : syncs_ - files_.front().syncs_before;
 }
 
 void OutputFiles::delete_superseded() {

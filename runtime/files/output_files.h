@@ -26,7 +26,8 @@ class OutputFiles {
     bool finished = false;
     bool recovered = false;  // From an earlier run, which may have renamed it.
 
-    bool announced = false;  // As finished, in an event or a checkpoint.
+    std::uint64_t syncs_before = 0;  // How many there had been when it was made.
+    bool announced = false;          // As finished, in an event or a checkpoint.
     bool unsynced = false;
     OpenFile open;  // Closed while too many others are open.
     std::list<File*>::iterator recent;
@@ -44,6 +45,7 @@ class OutputFiles {
   void sync(StateWriter& state, bool finishing);
   std::vector<Event> take_events() { return std::exchange(events_, {}); }
   void publish();
+  std::uint64_t unpublished_checkpoints() const;
 
  private:
   // An id under which files were written below a root.
@@ -75,6 +77,7 @@ class OutputFiles {
   std::vector<Event> events_;
   bool root_unsynced_ = false;
   bool finishing_ = false;
+  std::uint64_t syncs_ = 0;
   std::string last_saved_;
 };
 

@@ -220,6 +220,12 @@ std::string fingerprint(const Sections& sections, const LoadOptions& options) {
 
 }  // namespace
 
+void introduce_stages(Pipeline& pipeline) {
+  std::vector<Stage*> stages;
+  for (const PipelineStage& stage : pipeline.stages) stages.push_back(stage.instance.get());
+  for (Stage* stage : stages) stage->meet(stages);
+}
+
 std::filesystem::path state_folder_of(const LoadOptions& options) {
   const auto folder = options.state_folder.empty()
                           ? options.file.parent_path() / ".headrace" / options.file.stem()
@@ -232,7 +238,8 @@ Pipeline load_pipeline(const LoadOptions& options) {
 }
 
 Pipeline load_pipeline(std::string source, const LoadOptions& options) {
-  Pipeline pipeline{.state_folder = state_folder_of(options),
+  Pipeline pipeline{.source = source,
+                    .state_folder = state_folder_of(options),
                     .parameter_text = std::make_unique<Arena>()};
   LoadContext context;
   context.scope.folder = std::filesystem::absolute(options.file).parent_path();
@@ -249,6 +256,7 @@ Pipeline load_pipeline(std::string source, const LoadOptions& options) {
   if (sections.stages != nullptr) load_stages(*sections.stages, context, options, top, pipeline);
   if (sections.rules != nullptr) load_rules(*sections.rules, context, top, pipeline);
   load_error_stages(sections.errors, context, options, top, pipeline);
+  if (context.problems.empty()) introduce_stages(pipeline);
 
   pipeline.fingerprint = fingerprint(sections, options);
   pipeline.parameters = std::move(context.scope.parameters);

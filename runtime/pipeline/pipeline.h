@@ -68,6 +68,7 @@ struct Supervision {
 struct Pipeline {
   static constexpr int kFormatVersion = 1;
 
+  std::string source;  // The file's text.
   std::string title;
   std::filesystem::path state_folder;
   // Changes with anything that could change the output.
@@ -107,6 +108,9 @@ struct LoadOptions {
 // Throws `std::system_error` if the file cannot be read.
 Pipeline load_pipeline(const LoadOptions& options);
 Pipeline load_pipeline(std::string source, const LoadOptions& options);
+
+// Lets each stage see the others. Needed again if one is replaced.
+void introduce_stages(Pipeline& pipeline);
 
 std::filesystem::path state_folder_of(const LoadOptions& options);
 

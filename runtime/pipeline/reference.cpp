@@ -3,6 +3,8 @@
 #include <absl/strings/str_replace.h>
 #include <fmt/format.h>
 
+#include "runtime/pipeline/guarantee.h"
+
 namespace headrace {
 namespace {
 
@@ -125,7 +127,14 @@ Json to_json(const Diagnostic& problem) {
 Json validation_json(const Pipeline& pipeline) {
   Json problems = Json::array();
   for (const Diagnostic& problem : pipeline.problems) problems.push_back(to_json(problem));
-  return {{"valid", pipeline.problems.empty()}, {"problems", std::move(problems)}};
+  Json json{{"valid", pipeline.problems.empty()}, {"problems", std::move(problems)}};
+  if (!pipeline.problems.empty()) return json;
+  const Guarantees guarantees = guarantees_of(pipeline);
+  json["guarantees"] = Json::array();
+  for (const auto& [stage, level, reason] : guarantees.destinations)
+    json["guarantees"].push_back({{"stage", stage}, {"guarantee", level}, {"reason", reason}});
+  json["notes"] = guarantees.notes;
+  return json;
 }
 
 }  // namespace headrace

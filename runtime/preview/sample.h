@@ -34,11 +34,7 @@ class Sample {
 
  private:
   struct Kept {
-    std::string input;
-    std::string source_name;
-    std::uint64_t source_offset;
-    std::uint64_t source_line;
-    std::vector<std::pair<std::string, std::string>> attributes;
+    std::unique_ptr<Batch> source;  // The input and where it is from, with no records.
     std::shared_ptr<const Decoder> decoder;
     DecoderState decoder_state;
     std::vector<Unreadable> from_origin;  // What the origin itself rejected.

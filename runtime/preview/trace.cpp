@@ -192,7 +192,7 @@ Value Trace::describe(std::size_t stage, std::size_t row, Memory& memory) const 
         {{"code", Value::text(rejection.code)}, {"message", view.shown(rejection.message)}},
         memory));
   }
-  const std::string place = fmt::format("{}:{}", text::make_valid(job.chunk.batch.source_name),
+  const std::string place = fmt::format("{}:{}", text::make_valid(job.chunk.batch.name_of(source)),
                                         LineCounter(job.chunk).line_of(source));
   return Value::map({{"row", integer(row)},
                      {"source", Value::text(memory.arena.copy(place))},

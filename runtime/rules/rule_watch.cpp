@@ -21,7 +21,7 @@ constexpr const char* kFieldsKey = "fields";
 
 // By position, so that the same records are picked whatever the batches are.
 bool is_picked(const Batch& batch, const Record& record, double share) {
-  const std::string& name = batch.source_name;
+  const std::string_view name = batch.name_of(record.source);
   const auto hash = XXH3_64bits_withSeed(name.data(), name.size(), batch.offset_of(record.source));
   return static_cast<double>(hash >> 11) < share * 0x1p53;
 }

@@ -265,6 +265,17 @@ std::vector<std::pair<std::string, Expression>> Settings::named_conditions(Setti
   return result;
 }
 
+std::vector<std::pair<std::string, std::string>> Settings::named_texts(Setting setting) {
+  std::vector<std::pair<std::string, std::string>> result;
+  for (const Item& item : items_of(declare(std::move(setting), "named_texts"), Node::Map))
+    result.emplace_back(item.node->key, constant_text(item).value_or(""));
+  return result;
+}
+
+std::filesystem::path Settings::path_in(std::string_view key, const std::string& path) const {
+  return given(key) ? resolve({node_->find(key)}, path) : std::filesystem::path(path);
+}
+
 std::vector<std::pair<std::string, Expression>> Settings::named_expressions(Setting setting) {
   std::vector<std::pair<std::string, Expression>> result;
   for (const Item& item : items_of(declare(std::move(setting), "named_expressions"), Node::Map)) {

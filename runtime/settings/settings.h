@@ -42,6 +42,7 @@ class Settings {
   // Parameters and other constant expressions work in every one of these.
   std::string text(Setting setting);
   std::vector<std::string> texts(Setting setting);
+  std::vector<std::pair<std::string, std::string>> named_texts(Setting setting);
   bool flag(Setting setting);
   std::int64_t integer(Setting setting);
   std::vector<std::int64_t> integers(Setting setting);
@@ -55,6 +56,8 @@ class Settings {
   }
   absl::TimeZone time_zone(Setting setting);
   std::filesystem::path folder(Setting setting);
+  // Makes absolute a `path` that is part of the setting `key`, as in a URL.
+  std::filesystem::path path_in(std::string_view key, const std::string& path) const;
   FolderTemplate folder_template(Setting setting);
   std::vector<FieldPath> fields(Setting setting);
   std::optional<Regex> regex(Setting setting);

@@ -3,13 +3,17 @@
 #include <chrono>
 #include <filesystem>
 #include <functional>
+#include <map>
 #include <memory>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "formats/reader.h"
 #include "runtime/settings/settings.h"
+#include "runtime/stage/outage.h"
 #include "runtime/stage/stop_signal.h"
+#include "runtime/stage/transaction.h"
 #include "runtime/stage/work.h"
 #include "runtime/state/stage_state.h"
 
@@ -21,6 +25,13 @@ struct OutputFolder {
   std::filesystem::path root;
   std::string sample_name;  // Like the names of the files written there.
   bool has_subfolders = false;
+};
+
+// What a crash does to the records that pass through an origin or a destination.
+enum class Delivery : std::uint8_t {
+  ExactlyOnce,
+  Idempotent,  // A record may be written again, to no effect.
+  AtLeastOnce,
 };
 
 // What the runtime must know about a configured stage.
@@ -38,6 +49,20 @@ struct Traits {
   // Fields that it sets, with those that each is made from, so that hiding can be traced back.
   std::vector<std::pair<FieldPath, std::vector<FieldPath>>> derives;
   std::optional<OutputFolder> writes;
+
+  // The destination writes to a server, which may refuse records, so `write` may reject them. Its
+  // pipeline gets larger batches, since each costs a round trip.
+  bool asks_server = false;
+  // Names the destination's transaction, without any secret. Those with the same name share it.
+  std::string transaction;
+  // That transaction also moves the origin's position, so it commits after all others.
+  bool commits_position = false;
+  bool keeps_records = true;  // False for a destination that discards them.
+  Delivery delivery = Delivery::ExactlyOnce;
+  // Why it is `AtLeastOnce`.
+  std::string_view delivery_reason;
+  // The origin shares its input with other instances, and a part can move between them.
+  bool shares_input = false;
 };
 
 enum class Restart : std::uint8_t {
@@ -56,6 +81,18 @@ struct Environment {
   std::size_t chunk_bytes = std::size_t{256} << 10;
   std::vector<OutputFolder> output_folders;
   std::map<std::string, Value, std::less<>> parameters;
+  // Tells this state folder from any other, and outlasts a reset. Only with a transaction.
+  std::string instance;
+
+  bool stop_requested() const { return stop != nullptr && stop->requested(); }
+  // The run's one `T` for `key`, such as a connection. Only while stages are being opened.
+  template <typename T, typename Make>
+  std::shared_ptr<T> shared(const std::string& key, Make make) const {
+    std::shared_ptr<void>& entry = shared_objects[key];
+    if (!entry) entry = make();
+    return std::static_pointer_cast<T>(entry);
+  }
+  mutable std::map<std::string, std::shared_ptr<void>> shared_objects;
 };
 
 struct Opening {
@@ -64,6 +101,8 @@ struct Opening {
   SavedState saved;                // Readable during `open` only.
   Access access = Access::Shared;  // For the files that it writes.
   bool wants_events = false;
+  // The first run after a reset, or a fresh one. For an origin whose position is also elsewhere.
+  bool starts_over = false;
 };
 
 // Thrown by a stage that gives up its batch because the run was asked to stop.
@@ -75,6 +114,9 @@ class Stage {
  public:
   virtual ~Stage() = default;
 
+  // Once the pipeline is loaded, for a stage whose traits depend on the others. The origin is
+  // first.
+  virtual void meet(std::span<Stage* const> /*stages*/) {}
   // For `validate --connect`: throws if a folder or server cannot be used. Changes nothing.
   virtual void check_connection() const {}
   virtual void open(const Opening& /*opening*/) {}
@@ -97,8 +139,16 @@ struct Chunk {
   std::vector<Event> events_after;
   // In a replay: the stages that rejected this record, while others delivered it.
   std::vector<std::string> only_through;
-  // Runs once a checkpoint has made this chunk's records durable, while reading goes on.
-  std::vector<std::function<void()>> after_checkpoint;
+  // A checkpoint follows this chunk at once, and closes and publishes all output.
+  bool settles = false;
+
+  // These run in source order, while reading goes on.
+  struct Actions {
+    using List = std::vector<std::function<void()>>;
+    List before_checkpoint;  // The chunk's records are written, and their checkpoint is next.
+    List after_checkpoint;   // They are durable.
+    List after_publishing;   // They, and all before them, are also visible.
+  } actions;
 };
 
 struct OriginProgress {
@@ -119,6 +169,8 @@ class Origin : public Stage {
   virtual Reading read(Chunk& chunk, StateWriter& state) = 0;
   // Returns when there may be more to read, when the run must stop, or after `longest`.
   virtual void wait(std::chrono::milliseconds longest) = 0;
+  // A checkpoint will follow `chunk`, which is the last one read, or empty.
+  virtual void mark_checkpoint(Chunk& /*chunk*/, StateWriter& /*state*/) {}
   virtual OriginProgress progress() const { return {}; }
   virtual std::shared_ptr<const Reader> reader() const = 0;
   // Forgets that it read the sources whose name or path matches the glob, and returns their paths.
@@ -141,14 +193,20 @@ class Destination : public Stage {
   // Runs on many threads at once, also in a preview, where it is never opened. It rejects or
   // drops the records that it will not write; the rest count as written.
   virtual void prepare(Work& work) const = 0;
-  // In source order.
+  // In source order. It may reject records only with `traits.asks_server`.
   virtual void write(Work& /*work*/) {}
-  // Makes all that was written durable. With `finishing`, no more will come.
+  // With `traits.transaction`, and before `open`: connects, or joins through `Environment::shared`.
+  virtual std::shared_ptr<Transaction> transaction(const Environment& /*environment*/) {
+    return nullptr;
+  }
+  // Makes all that was written durable. With `finishing`, it also ends each open file.
   virtual void sync(StateWriter& /*state*/, bool /*finishing*/) {}
   // After `sync`: events that are true once this checkpoint is published.
   virtual std::vector<Event> take_events() { return {}; }
   // Makes committed output visible. Must be safe to finish after a crash.
   virtual void publish() {}
+  // After `publish`: how many of the latest checkpoints have records that are not yet visible.
+  virtual std::uint64_t unpublished_checkpoints() const { return 0; }
 };
 
 }  // namespace headrace

@@ -15,7 +15,9 @@ class Finish final : public Destination {
       : condition_(
             settings.condition({.key = "condition",
                                 .help = "True for the record that ends the run. All are dropped.",
-                                .fallback = "true"})) {}
+                                .fallback = "true"})) {
+    traits.keeps_records = false;
+  }
 
   void prepare(Work& work) const override {
     for (const Record& record : work.records()) {

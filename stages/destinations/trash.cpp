@@ -8,7 +8,7 @@ class Trash final : public Destination {
   static constexpr StageInfo kInfo{
       .type = "trash", .summary = "Drops records on purpose, and counts them.", .example = ""};
 
-  explicit Trash(Settings& /*settings*/) {}
+  explicit Trash(Settings& /*settings*/) { traits.keeps_records = false; }
 
   void prepare(Work& work) const override { work.drop(work.records().size()); }
 };

@@ -64,7 +64,9 @@ TEST(JsonReaderTest, WhatFollowsATruncatedRecordInMemoryIsNotRead) {
       Batch batch;
       batch.input.append(text);
       batch.input.truncate(length);
-      make_json_reader({.split_arrays = false})->open("{}\n", Ending::Final)->decode(batch, 0);
+      make_json_reader({.split_arrays = false})
+          ->open("{}\n", Ending::Final)
+          ->decode_input(batch, 0);
       EXPECT_EQ(batch.unreadable.size(), 1) << text.substr(0, length);
     }
   }

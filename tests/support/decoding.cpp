@@ -43,7 +43,7 @@ std::vector<std::string> read_placed_pieces(const Reader& reader, std::string_vi
     const Cut cut = cut_chunk(*decoder, source.substr(at), state, chunk_bytes,
                               reader.max_record_bytes(), batch.input);
     if (cut.kind == Cut::Oversized) pieces.push_back(fmt::format("{} !RECORD_TOO_LONG", at));
-    if (cut.kind == Cut::Records) decoder->decode(batch, state);
+    if (cut.kind == Cut::Records) decoder->decode_input(batch, state);
     state = cut.state;
     const std::size_t first = pieces.size();
     for (const Span& span : batch.spans) pieces.push_back(fmt::format("{} ", at + span.offset));

@@ -135,6 +135,9 @@ class LocalFs final : public Destination {
   void sync(StateWriter& state, bool finishing) override { files_->sync(state, finishing); }
   std::vector<Event> take_events() override { return files_->take_events(); }
   void publish() override { files_->publish(); }
+  std::uint64_t unpublished_checkpoints() const override {
+    return files_->unpublished_checkpoints();
+  }
 
  private:
   SharedColumns likely_columns() const {

@@ -34,6 +34,7 @@ class RollingFiles {
   void sync(StateWriter& state, bool finishing);
   std::vector<Event> take_events() { return files_.take_events(); }
   void publish() { files_.publish(); }
+  std::uint64_t unpublished_checkpoints() const { return files_.unpublished_checkpoints(); }
 
   const SharedColumns& latest_columns() const { return latest_columns_; }
 

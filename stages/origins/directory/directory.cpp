@@ -281,8 +281,8 @@ class Directory final : public Origin {
     if (must_wait && !environment_->follow && !has_news) return Reading::NothingYet;
     record(ended, may_retire && !must_wait, chunk, state);
     if (must_wait ? environment_->follow : ended) close_file();
-    return has_news || !chunk.after_checkpoint.empty() ? std::optional(Reading::Chunk)
-                                                       : std::nullopt;
+    return has_news || !chunk.actions.after_checkpoint.empty() ? std::optional(Reading::Chunk)
+                                                               : std::nullopt;
   }
 
   void record(bool ended, bool retiring, Chunk& chunk, StateWriter& state) {
@@ -299,7 +299,7 @@ class Directory final : public Origin {
           after_ == After::Delete
               ? std::filesystem::path()
               : archive_ / std::filesystem::path(file.path).lexically_relative(scanner_.root);
-      chunk.after_checkpoint.emplace_back(
+      chunk.actions.after_checkpoint.emplace_back(
           [=, files = environment_->files] { retire(file, archive_as, *files); });
     } else if (ended && retires() && entry.position.has_unkept_errors) {
       log(Level::Warning, file.path,

@@ -98,4 +98,17 @@ std::shared_ptr<const Decoder> make_message_decoder(std::shared_ptr<const Reader
   return std::make_shared<MessageDecoder>(std::move(reader));
 }
 
+std::string_view write_alone(const Value& root, const Writer& writer, Buffer& out) {
+  out.clear();
+  if (writer.has_columns()) {
+    if (!is_row(root)) return kNotARow;
+    writer.write_header({root.shape()->names().begin(), root.shape()->names().end()}, out);
+  }
+  const std::string_view fault = writer.write(root, {.in_order = true}, out);
+  for (const char end : {'\n', '\r'}) {
+    if (out.view().ends_with(end)) out.truncate(out.size() - 1);
+  }
+  return fault;
+}
+
 }  // namespace headrace

@@ -4,8 +4,9 @@
 #include <string_view>
 
 #include "formats/reader.h"
+#include "formats/writer.h"
 
-// Input that comes as messages, each of which is a whole source in the format.
+// Messages, each of which is a whole source in the format.
 namespace headrace {
 
 // Appends `payload` to the batch's input, as that of `message`.
@@ -13,5 +14,9 @@ void add_message(std::string_view payload, Message message, Batch& batch);
 
 // Decodes a batch's `messages`. One that holds no record counts as an empty row.
 std::shared_ptr<const Decoder> make_message_decoder(std::shared_ptr<const Reader> reader);
+
+// Makes `out` a whole source that holds only this record, with no line end after it. Returns why
+// it cannot, or nothing.
+std::string_view write_alone(const Value& root, const Writer& writer, Buffer& out);
 
 }  // namespace headrace

@@ -24,13 +24,16 @@ struct Placement {
 };
 Placement place(const Shape& shape, const Columns& columns);
 
+inline bool is_row(const Value& root) { return root.is_map() && !root.items().empty(); }
+constexpr std::string_view kNotARow = "only a map with at least one field can be written as a row";
+
 // A format with its settings. Immutable.
 class Writer {
  public:
   virtual ~Writer() = default;
 
   virtual std::string_view extension() const = 0;
-  // If so, a record must be a map with a field, and each of its fields must have a column.
+  // If so, a record must be a row, and each of its fields must have a column.
   virtual bool has_columns() const { return false; }
   virtual void write_header(const Columns& /*columns*/, Buffer& /*out*/) const {}
   // Returns why the record cannot be written, having added nothing; or else nothing.

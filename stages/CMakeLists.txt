@@ -1,2 +1,2 @@
 # An object library, because stages register themselves and a linker would drop them from an archive.
-headrace_library(headrace_stages OBJECT PUBLIC headrace_runtime)
+headrace_library(headrace_stages OBJECT PUBLIC headrace_runtime PRIVATE PkgConfig::rdkafka PkgConfig::xxhash)

@@ -81,7 +81,7 @@ void Form::add_settings(const Json& declarations, const Path& parent, QFormLayou
     editor->setAccessibleName(title_of(key));
     const std::string kind = setting.at("kind");
     const bool is_wide = kind == "script" || kind == "groups" || kind == "group" ||
-                         kind.ends_with("_expressions") || kind == "named_conditions" ||
+                         kind.ends_with("_expressions") || kind.starts_with("named_") ||
                          kind == "destination";
     if (is_wide) {
       rows.addRow(label);
@@ -162,9 +162,9 @@ QWidget* Form::make_pairs(const Json& setting, const Path& path) {
   const bool is_routes = kind == "named_conditions";
   const char* first_key = is_routes ? "route" : kind == "field_expressions" ? "/field" : "name";
   return make_list(path, {{first_key, ""}}, [&](const Path& item) {
-    QWidget* value = make_value(is_routes              ? "condition"
-                                : kind == "parameters" ? "text"
-                                                       : "expression",
+    QWidget* value = make_value(is_routes                                       ? "condition"
+                                : kind == "parameters" || kind == "named_texts" ? "text"
+                                                                                : "expression",
                                 setting, item, true);
     return stack_of({make_key(setting, item), with_note(value, item)}, QBoxLayout::LeftToRight);
   });

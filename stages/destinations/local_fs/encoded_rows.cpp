@@ -44,9 +44,7 @@ const EncodedRows::Plan& EncodedRows::plan_for(const Shape* shape) {
 std::string_view EncodedRows::add(FolderRows& rows, const Value& root, const Writer& writer) {
   static const Plan no_columns;
   const bool has_columns = writer.has_columns();
-  if (has_columns && (!root.is_map() || root.items().empty())) {
-    return "only a map with at least one field can be written as a row";
-  }
+  if (has_columns && !is_row(root)) return kNotARow;
   const Plan& plan = has_columns ? plan_for(root.shape()) : no_columns;
   const std::string_view fault = writer.write(root, plan.placement, rows.bytes);
   if (!fault.empty()) return fault;

@@ -110,6 +110,11 @@ class KafkaConsumer final : public Origin, public GroupSource {
 
   void wait(std::chrono::milliseconds longest) override {
     if (held_ || member_->rebalance()) return;
+    if (std::exchange(may_have_filled_, false)) {
+      held_ = member_->poll(2);
+      if (!held_) member_->wake_fetchers(positions_->unfinished());
+      return;
+    }
     held_ = member_->poll(static_cast<int>(std::min(longest, kLongestPoll).count()));
   }
 
@@ -174,6 +179,7 @@ class KafkaConsumer final : public Origin, public GroupSource {
     if (heard) heard_at_ = Clock::now();
     if (!chunk.batch.messages.empty()) {
       chunk.decoder = decoder_;
+      may_have_filled_ = true;
       return Reading::Chunk;
     }
     return member_->rebalance() ? Reading::NothingYet : while_idle();
@@ -250,6 +256,7 @@ class KafkaConsumer final : public Origin, public GroupSource {
   std::vector<std::string> subscribed_;
   Membership membership_;
   bool has_assignment_ = false;
+  bool may_have_filled_ = false;  // The queue of fetched messages, since it was last dry.
   bool settling_ = false;
   std::atomic<bool> settled_ = false;
   Clock::time_point heard_at_;

@@ -80,6 +80,7 @@ void Member::on_rebalance(ErrorCode kind, const rd_kafka_topic_partition_list_t&
     change_assignment(rebalance.assigns, rebalance.partitions);
   } else {
     rebalance_ = std::move(rebalance);
+    rd_kafka_yield(client_.get());
   }
 }
 
@@ -116,6 +117,14 @@ void Member::seek(const Partition& partition, std::int64_t offset) {
 
 void Member::pause(const Partition& partition) {
   rd_kafka_pause_partitions(client_.get(), to_list({{partition, -1}}).get());
+}
+
+// Once its queue has been full, librdkafka fetches nothing for up to a second, unless another
+// request goes to the broker.
+void Member::wake_fetchers(Offsets partitions) {
+  if (partitions.empty()) return;
+  for (auto& [partition, time] : partitions) time = RD_KAFKA_OFFSET_END;
+  rd_kafka_offsets_for_times(client_.get(), to_list(partitions).get(), 20);
 }
 
 void Member::commit(const Offsets& delivered) {

@@ -37,6 +37,7 @@ class Member {
   void accept_revocation();
   void seek(const Partition& partition, std::int64_t offset);
   void pause(const Partition& partition);
+  void wake_fetchers(Offsets partitions);
 
   // On any thread. What cannot be committed now goes with the next call.
   void commit(const Offsets& delivered);

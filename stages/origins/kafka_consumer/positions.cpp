@@ -19,10 +19,6 @@ std::uint64_t digest_of(const rd_kafka_message_t& message) {
                               rd_kafka_message_timestamp(&message, nullptr) ^ message.len << 44U);
 }
 
-std::int64_t or_start(std::int64_t offset) {
-  return offset < 0 ? RD_KAFKA_OFFSET_BEGINNING : offset;
-}
-
 }  // namespace
 
 Positions::Positions(Member& member, Options options, const SavedState& saved)
@@ -37,9 +33,11 @@ Positions::Positions(Member& member, Options options, const SavedState& saved)
 
 void Positions::assign(const Offsets& group_offsets) {
   // Only at first: a partition that is added later holds nothing from before the start.
-  const Offsets latest = std::exchange(options_.starts_at_latest, false)
-                             ? offsets_at(Edge::End, member_.client(), group_offsets)
-                             : Offsets();
+  const bool at_latest = std::exchange(options_.starts_at_latest, false);
+  Offsets unread = group_offsets;
+  std::erase_if(unread, [](const auto& entry) { return entry.second >= 0; });
+  // librdkafka would find these itself, but half a second later.
+  unread = offsets_at(at_latest ? Edge::End : Edge::Start, member_.client(), unread);
   Offsets starts;
   for (const auto& [partition, group_offset] : group_offsets) {
     Position position{partition,
@@ -56,16 +54,15 @@ void Positions::assign(const Offsets& group_offsets) {
       position.mark = own->second;
       position.unconfirmed = position.mark.last >= 0;
       position.moved = !position.unconfirmed;
-    } else if (group_offset < 0 && latest.contains(partition)) {
-      position.mark.next = latest.at(partition);
-      position.moved = true;
+    } else if (group_offset < 0) {
+      position.mark.next = unread.at(partition);
+      position.moved = at_latest;
     }
-    starts[partition] = position.unconfirmed ? position.mark.last : or_start(position.mark.next);
+    starts[partition] = position.unconfirmed ? position.mark.last : position.mark.next;
     assigned_.insert_or_assign(partition, std::move(position));
   }
   member_.accept_assignment(starts);
-  for (auto& [partition, position] : assigned_)
-    finish_if_at(std::max<std::int64_t>(position.mark.next, 0), position);
+  for (auto& [partition, position] : assigned_) finish_if_at(position.mark.next, position);
 }
 
 void Positions::revoke(const Offsets& partitions) {
@@ -90,7 +87,8 @@ void Positions::confirm(Position& position, bool is_same) {
       fmt::format("{} no longer holds what was read from it, so it is read as a new partition",
                   position.name));
   position.mark = {.next = position.group_offset};
-  member_.seek(position.partition, or_start(position.group_offset));
+  member_.seek(position.partition,
+               position.group_offset < 0 ? RD_KAFKA_OFFSET_BEGINNING : position.group_offset);
 }
 
 void Positions::finish_if_at(std::int64_t offset, Position& position) {

@@ -1,0 +1,209 @@
+#include "database/fit.h"
+
+#include <cmath>
+#include <optional>
+
+#include "database/digits.h"
+#include "database/timestamp.h"
+#include "formats/json/json_text.h"
+#include "record/scalar.h"
+#include "record/text.h"
+
+namespace headrace::database {
+namespace {
+
+constexpr std::string_view kRounded = "it would be rounded";
+constexpr std::int64_t kMicrosecondsPerDay = 86'400 * kMicrosecondsPerSecond;
+constexpr int kMicrosecondDigits = 6;
+constexpr std::size_t kDateLength = 10;
+
+bool is_nan(const Value& value) { return !is_finite(value) && std::isnan(value.as_double()); }
+
+bool spells_infinity(const Value& value) {
+  return value == Value::text("Infinity") || value == Value::text("-Infinity");
+}
+
+std::string_view make_json(Value& value, Arena& arena) {
+  Buffer json;
+  if (!append_json(value, json)) return "JSON has no infinite or undefined numbers";
+  value = Value::text(arena.copy(json.view()));
+  return {};
+}
+
+bool is_json_already(const Value& value, bool is_untyped) {
+  return value.is_text() &&
+         (is_untyped || value.as_text().starts_with('{') || value.as_text().starts_with('['));
+}
+
+std::string_view fit_number(Value& value, const Column& column, Arena& arena) {
+  const std::optional<Digits> digits = Digits::of(sql_spelling(value, arena));
+  if (!digits) return {};
+  if (column.kind == Kind::Float) return digits->fits_float() ? "" : kRounded;
+  if (column.kind == Kind::Double) return digits->fits_double() ? "" : kRounded;
+  if (column.kind == Kind::Decimal)
+    return digits->scale() <= column.scale || digits->whole() == 0 ? "" : kRounded;
+  if (digits->scale() > 0) return "it is not a whole number";
+  if (const auto whole = digits->whole()) value = Value::integer(*whole);
+  return {};
+}
+
+// A server drops the zone for a column that has none, and the time for a date.
+std::string_view fit_time(Value& value, const Column& column, Arena& arena) {
+  const std::string_view text = sql_spelling(value, arena);
+  if (fraction_digits(text) > column.scale && column.kind != Kind::Date) return kRounded;
+  const std::optional<Timestamp> time = parse_timestamp(text);
+  if (!time) return {};
+  if (column.kind == Kind::Time) return "its date would be lost";
+  if (column.kind == Kind::Date) {
+    if (time->local % kMicrosecondsPerDay != 0) return "its time of day would be lost";
+    value = Value::text(text.substr(0, kDateLength));
+  } else if ((time->has_zone || text.find('T') == kDateLength) &&
+             time->fraction_digits <= kMicrosecondDigits) {
+    value = Value::datetime(time->utc());
+  }
+  return {};
+}
+
+std::string_view fit_to_server(Value& value, const Column& column, Arena& arena) {
+  if (column.kind == Kind::Bytes) {
+    if (value.is_text()) value = Value::bytes(value.as_text());
+    return value.type() == Type::Bytes ? "" : "it is not bytes or text";
+  }
+  if (value.type() == Type::Bytes) return "the column is not for bytes";
+  switch (column.kind) {
+    case Kind::Integer:
+      if (value.type() == Type::Integer) return {};
+      [[fallthrough]];
+    case Kind::Float:
+    case Kind::Double:
+    case Kind::Decimal:
+      return fit_number(value, column, arena);
+    case Kind::Timestamp:
+    case Kind::Date:
+    case Kind::Time:
+      return fit_time(value, column, arena);
+    case Kind::Boolean:
+      return {};
+    default:
+      if (!value.is_text()) value = Value::text(sql_spelling(value, arena));
+      const auto most = static_cast<std::size_t>(column.length);
+      const bool is_long = value.as_text().size() > most && text::length(value.as_text()) > most;
+      return is_long ? "it is too long" : "";
+  }
+}
+
+// In any column without text affinity, SQLite makes a 64-bit number of all that looks like one.
+std::string_view fit_to_sqlite(Value& value, const Column& column, Arena& arena) {
+  if (value.type() == Type::Bytes || value.type() == Type::Datetime) return {};
+  if (column.holds_as_text) {
+    if (!value.is_text()) value = Value::text(sql_spelling(value, arena));
+    return {};
+  }
+  if (is_nan(value)) return "SQLite would store it as null";
+  const bool converts = column.kind != Kind::Any && column.kind != Kind::Bytes;
+  if (value.is_text() && column.kind == Kind::Boolean) {
+    const std::string word = text::fold(value.as_text());
+    if (word == "true" || word == "false") value = Value::boolean(word == "true");
+  }
+  if (column.kind == Kind::Double && spells_infinity(value))
+    value = Value::real(value.as_text().starts_with('-') ? -HUGE_VAL : HUGE_VAL);
+  const bool may_change = value.has_digits() || (value.is_text() && converts) ||
+                          (value.type() == Type::Integer && column.kind == Kind::Double);
+  if (!may_change) return {};
+  const std::string_view spelling = spell(value, arena);
+  const std::optional<Digits> digits = Digits::of(spelling);
+  if (!digits) return {};
+  const bool wants_whole = converts ? column.kind != Kind::Double : value.type() != Type::Double;
+  if (const auto whole = wants_whole ? digits->whole() : std::nullopt) {
+    value = Value::integer(*whole);
+  } else if (const std::optional<double> real = digits->as_double()) {
+    value = Value::real(*real);
+  } else if (converts) {
+    return "SQLite would round it; a TEXT column keeps every digit";
+  } else {
+    value = Value::text(spelling);
+  }
+  return {};
+}
+
+std::string_view check_for_nul(const Value& value, const Dialect& dialect) {
+  const bool has_nul = dialect.family == Dialect::Postgres && value.is_text() &&
+                       !value.is_json_plain() &&
+                       value.as_text().find('\0') != std::string_view::npos;
+  return has_nul ? "PostgreSQL's text has no NUL character" : "";
+}
+
+Kind kind_of(const Value& value, const Dialect& dialect) {
+  switch (value.type()) {
+    case Type::Null:
+      return Kind::Any;
+    case Type::Boolean:
+      return Kind::Boolean;
+    case Type::Integer:
+      return Kind::Integer;
+    case Type::Double:
+      if (!value.has_digits()) return Kind::Double;
+      // SQLite's decimals are text, which does not sort or compare as a number does.
+      return dialect.family == Dialect::Sqlite && Digits::of(value.as_text())->fits_double()
+                 ? Kind::Double
+                 : Kind::Decimal;
+    case Type::Decimal:
+      return Kind::Decimal;
+    case Type::Datetime:
+      return Kind::Timestamp;
+    case Type::Text:
+      return Kind::Text;
+    case Type::Bytes:
+      return Kind::Bytes;
+    default:
+      return Kind::Json;
+  }
+}
+
+}  // namespace
+
+std::string_view fit_to_column(Value& value, const Column& column, bool is_untyped,
+                               const Dialect& dialect, Arena& arena) {
+  if (is_untyped && value.is_text() && value.as_text().empty() && column.kind != Kind::Text &&
+      column.kind != Kind::Any) {
+    value = Value();
+  }
+  if (value.is_null()) return {};
+  if (value.is_container() || (column.kind == Kind::Json && !is_json_already(value, is_untyped))) {
+    if (const std::string_view fault = make_json(value, arena); !fault.empty()) return fault;
+  }
+  if (dialect.family == Dialect::Sqlite) return fit_to_sqlite(value, column, arena);
+  const std::string_view fault = fit_to_server(value, column, arena);
+  return fault.empty() ? check_for_nul(value, dialect) : fault;
+}
+
+std::string_view fit_as_parameter(Value& value, const Dialect& dialect, Arena& arena) {
+  if (value.is_container()) return make_json(value, arena);
+  if (dialect.family == Dialect::Sqlite) return fit_to_sqlite(value, {}, arena);
+  return check_for_nul(value, dialect);
+}
+
+Kind widened(Kind so_far, const Value& value, const Dialect& dialect) {
+  const Kind kind = kind_of(value, dialect);
+  if (kind == so_far || kind == Kind::Any) return so_far;
+  if (so_far == Kind::Any) return kind;
+  const auto is_number = [](Kind one) { return one >= Kind::Integer && one <= Kind::Decimal; };
+  const bool holds_specials = so_far == Kind::Double || so_far == Kind::Decimal;
+  if (holds_specials && (spells_infinity(value) || value == Value::text("NaN"))) return so_far;
+  const auto either_is = [&](Kind one) { return kind == one || so_far == one; };
+  if (is_number(kind) && is_number(so_far)) {
+    // SQLite's integer columns also hold doubles.
+    const bool stays_native = dialect.family == Dialect::Sqlite && !either_is(Kind::Decimal);
+    return stays_native ? Kind::Integer : Kind::Decimal;
+  }
+  return either_is(Kind::Json) ? Kind::Json : Kind::Text;
+}
+
+std::string_view sql_spelling(const Value& value, Arena& arena) {
+  if (value.is_text()) return value.as_text();
+  if (is_finite(value)) return spell(value, arena);
+  if (is_nan(value)) return "NaN";
+  return value.as_double() > 0 ? "Infinity" : "-Infinity";
+}
+
+}  // namespace headrace::database

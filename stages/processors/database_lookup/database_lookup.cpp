@@ -1,0 +1,213 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <limits>
+#include <mutex>
+
+#include "database/fit.h"
+#include "runtime/stage/catalogue.h"
+#include "stages/database/connecting.h"
+#include "stages/processors/database_lookup/asker.h"
+
+namespace headrace::database {
+namespace {
+
+enum class OnMissing : std::uint8_t { Error, Pass, Drop };
+enum class OnMany : std::uint8_t { Error, First, List };
+
+constexpr std::string_view kAction = "run the lookup";
+
+struct Question final : Scratch {
+  std::vector<Value> values;  // One for each parameter.
+  std::string key;
+};
+
+class DatabaseLookup final : public Processor {
+ public:
+  static constexpr StageInfo kInfo{
+      .type = "database_lookup",
+      .summary = "Adds to each record the row that a query finds for it.",
+      .example =
+          "url: sqlite:shop.db\nquery: SELECT name FROM customers WHERE id = :id\n"
+          "parameters:\n  id: ${record.customer_id}\ninto: /customer"};
+
+  explicit DatabaseLookup(Settings& settings) : address_(address_setting(settings)) {
+    query_ = NamedQuery(
+        settings.text({.key = "query", .help = "A SELECT, with `:name` for each parameter."}));
+    parameters_ = settings.named_expressions(
+        {.key = "parameters", .help = "Each parameter's name and value.", .fallback = ""});
+    if (settings.sound()) match_parameters(settings);
+    read_into(settings);
+    on_missing_ = settings.choice<OnMissing>({.key = "on_missing",
+                                              .help = "For a record that finds no row.",
+                                              .fallback = "error",
+                                              .choices = {"error", "pass", "drop"}});
+    on_many_ = settings.choice<OnMany>(
+        {.key = "on_many",
+         .help = "For a record that finds several rows. With `list`, `into` is always a list.",
+         .fallback = "error",
+         .choices = {"error", "first", "list"}});
+    if (settings.sound() && on_many_ == OnMany::List && into_.is_root())
+      settings.problem("on_many", "a list of rows needs `into`");
+    cache_size_ = settings.integer({.key = "cache_size",
+                                    .help = "How many answers are kept; 0 for none.",
+                                    .fallback = "10000"});
+    cache_for_ = settings.duration(
+        {.key = "cache_for", .help = "How long an answer is kept.", .fallback = "1m"});
+  }
+
+  void check_connection() const override {
+    Asker asker(connect(address_, {}), query_, 1);
+    explaining(kAction, address_, [&] { asker.ask(std::vector<Value>(places_.size())); });
+  }
+
+  void open(const Opening& opening) override {
+    environment_ = &opening.environment;
+    cache_.emplace(cache_size_, cache_for_);
+    idle_.push_back(take_asker());
+  }
+
+  void close() override {
+    idle_.clear();
+    cache_.reset();
+  }
+
+  void process(Work& work) override {
+    std::unique_ptr<Asker> asker = take_asker();
+    auto& question = work.scratch<Question>();
+    for (Record& record : work.records()) {
+      if (evaluate(record, work, asker->dialect(), question))
+        apply(*answer_to(question, *asker), record, work);
+    }
+    const std::lock_guard lock(mutex_);
+    idle_.push_back(std::move(asker));
+  }
+
+ private:
+  void match_parameters(Settings& settings) {
+    for (const std::string& name : query_.names()) {
+      const auto found = std::ranges::find_if(
+          parameters_, [&](const auto& parameter) { return parameter.first == name; });
+      if (found == parameters_.end())
+        return settings.problem("query", fmt::format("`parameters` has no value for :{}", name));
+      places_.push_back(found - parameters_.begin());
+    }
+    for (const auto& [name, value] : parameters_) {
+      if (std::ranges::count(query_.names(), name) == 0)
+        settings.problem("parameters", fmt::format("the query does not use :{}", name));
+    }
+  }
+
+  void read_into(Settings& settings) {
+    const std::string path = settings.text(
+        {.key = "into",
+         .help = "The field for the row. If not given, its columns become fields of the record.",
+         .fallback = "",
+         .kind = "field"});
+    try {
+      if (!path.empty()) into_ = FieldPath::parse(path);
+      if (into_.has_wildcards()) settings.problem("into", "'into' is one field, with no wildcard");
+    } catch (const SyntaxError& error) {
+      settings.problem("into", error);
+    }
+  }
+
+  // There are as many as threads that have needed one at once.
+  std::unique_ptr<Asker> take_asker() {
+    if (const std::lock_guard lock(mutex_); !idle_.empty()) {
+      std::unique_ptr<Asker> asker = std::move(idle_.back());
+      idle_.pop_back();
+      return asker;
+    }
+    const std::size_t most_rows = on_many_ == OnMany::List ? std::numeric_limits<std::size_t>::max()
+                                  : on_many_ == OnMany::First ? 1
+                                                              : 2;
+    return std::make_unique<Asker>(connect_for_run(address_, ConnectOptions::Read, *environment_),
+                                   query_, most_rows);
+  }
+
+  bool evaluate(const Record& record, Work& work, const Dialect& dialect,
+                Question& question) const {
+    Arena& arena = work.memory().arena;
+    question.values.clear();
+    question.key.clear();
+    work.evaluation.start(record);
+    for (const auto& [name, expression] : parameters_) {
+      Value& value = question.values.emplace_back(expression.evaluate(work.evaluation));
+      const std::string_view fault = work.evaluation.failed()
+                                         ? std::string_view(work.evaluation.error)
+                                         : fit_as_parameter(value, dialect, arena);
+      if (!fault.empty()) {
+        work.reject(record, "LOOKUP_PARAMETER", fmt::format("cannot bind :{}: {}", name, fault));
+        return false;
+      }
+      const std::string_view text = sql_spelling(value, arena);
+      question.key.append(std::to_string(text.size())).append(type_name(value.type())).append(text);
+    }
+    return true;
+  }
+
+  std::shared_ptr<const Answer> answer_to(const Question& question, Asker& asker) {
+    if (std::shared_ptr<const Answer> known = cache_->find(question.key)) return known;
+    std::vector<Value> bound;
+    bound.reserve(places_.size());
+    for (const std::size_t place : places_) bound.push_back(question.values[place]);
+    auto answer =
+        std::make_shared<Answer>(explaining(kAction, address_, [&] { return asker.ask(bound); }));
+    if (cache_size_ > 0) cache_->add(question.key, answer);
+    return answer;
+  }
+
+  void apply(const Answer& answer, Record& record, Work& work) const {
+    if (!answer.fault_code.empty()) return work.reject(record, answer.fault_code, answer.fault);
+    if (answer.count == 0) {
+      if (on_missing_ == OnMissing::Pass) return work.emit(record);
+      if (on_missing_ == OnMissing::Drop) return work.drop();
+      return work.reject(record, "LOOKUP_MISSING", "the lookup found no row");
+    }
+    if (answer.count > 1 && on_many_ == OnMany::Error)
+      return work.reject(record, "LOOKUP_MANY", "the lookup found more than one row");
+
+    Memory& memory = work.memory();
+    const Shape* shape = answer.decoder->shape(memory);
+    std::string_view rows = memory.arena.copy(answer.rows);
+    Value found = RowDecoder::take_row(rows, shape, memory);
+    if (on_many_ == OnMany::List) {
+      found = Value::list({&found, 1}, memory);
+      while (!rows.empty()) found.append_item(RowDecoder::take_row(rows, shape, memory), memory);
+    }
+    if (found.depth() + into_.depth() > kMaxDepth)
+      return work.reject(record, "LOOKUP_RESULT", "the row would nest too deeply");
+    if (!place(found, record.root, memory))
+      return work.reject(record, "LOOKUP_RESULT", "the map to hold the row does not exist");
+    work.emit(record);
+  }
+
+  bool place(const Value& found, Value& root, Memory& memory) const {
+    if (!into_.is_root()) return into_.set(root, found, memory);
+    if (!root.is_map()) return false;
+    for (std::size_t slot = 0; slot < found.items().size(); ++slot)
+      root.set_field(found.shape()->name(slot), found.items()[slot], memory);
+    return true;
+  }
+
+  Address address_;
+  NamedQuery query_;
+  std::vector<std::pair<std::string, Expression>> parameters_;
+  std::vector<std::size_t> places_;  // For each placeholder, its parameter.
+  FieldPath into_;
+  OnMissing on_missing_;
+  OnMany on_many_;
+  std::size_t cache_size_;
+  std::chrono::milliseconds cache_for_;
+
+  const Environment* environment_ = nullptr;
+  std::optional<AnswerCache> cache_;
+  std::mutex mutex_;
+  std::vector<std::unique_ptr<Asker>> idle_;
+};
+
+const Registered<DatabaseLookup> kRegistered;
+
+}  // namespace
+}  // namespace headrace::database

@@ -31,6 +31,9 @@ void* run(void* pointer) {
 
 }  // namespace
 
+// Nor can it see the atomic counts by which librdkafka decides when to free a buffer.
+extern "C" const char* __tsan_default_suppressions() { return "called_from_lib:librdkafka.so\n"; }
+
 int thrd_create(thrd_t* thread, thrd_start_t function, void* argument) {
   auto* start = new Start{function, argument};
   const int error = pthread_create(thread, nullptr, run, start);

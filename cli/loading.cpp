@@ -14,15 +14,22 @@
 namespace headrace::cli {
 namespace {
 
-void print_problems(const std::string& file, const std::string& source, const Pipeline& pipeline) {
+// A line may be faulty before any secret in it is known to be one.
+bool may_be_quoted(const std::string& line) {
   constexpr std::size_t kLongestLine = 160;
+  static const Regex secret(R"((?i).*(passw|pwd|secret|token|key\.pem|:\S*@).*\r?)");
+  return line.size() <= kLongestLine && !secret.match_whole(text::make_valid(line)) &&
+         hide_secrets(line) == line;
+}
+
+void print_problems(const std::string& file, const std::string& source, const Pipeline& pipeline) {
   std::vector<std::string> lines;
   std::istringstream stream(source.starts_with("\xEF\xBB\xBF") ? source.substr(3) : source);
   for (std::string line; std::getline(stream, line);) lines.push_back(std::move(line));
   for (const Diagnostic& problem : pipeline.problems) {
     const auto [line, column] = problem.place;
     fmt::print(stderr, "{}:{}:{}: {}\n", file, line, column, printable(problem.message));
-    if (line <= std::ssize(lines) && lines[line - 1].size() <= kLongestLine) {
+    if (line <= std::ssize(lines) && may_be_quoted(lines[line - 1])) {
       std::string shown = text::make_valid(lines[line - 1]);
       std::ranges::replace_if(shown, [](char c) { return c == '\t' || c == '\r'; }, ' ');
       fmt::print(stderr, "{:>5} | {}\n      | {:>{}}\n", line, printable(shown), '^', column);

@@ -1,4 +1,4 @@
-"""Compares Headrace with DuckDB and Polars on made-up data, and prints a Markdown report."""
+"""Compares Headrace with DuckDB, Polars, kcat and psql on made-up data, and prints a report."""
 
 import argparse
 import os
@@ -6,7 +6,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from bench import canvas, comparison, daemon, report, scaling
+from bench import canvas, comparison, daemon, database, kafka, report, scaling
 from bench.files import CACHE, ROOT
 from bench.jobs import JOBS
 from bench.measure import Bench, BenchError
@@ -16,6 +16,8 @@ SECTIONS = {
     "scaling": scaling.section,
     "daemon": daemon.section,
     "canvas": canvas.section,
+    "kafka": kafka.section,
+    "database": database.section,
 }
 
 

@@ -1,8 +1,8 @@
-"""Checks that two engines wrote the same records in the same order."""
+"""Checks that two engines wrote the same records."""
 
 import csv
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import zip_longest
 from pathlib import Path
 
@@ -33,7 +33,7 @@ def parse(line: Line | None, *, error: bool) -> object:
 
 
 def compare(ours: Path, theirs: Path, label: str) -> tuple[int, int]:
-    """The numbers of records written and rejected. Raises at the first difference."""
+    """The numbers of records written and rejected. Raises at the first that differs in place."""
 
     def count(folder: str) -> int:
         number = 0
@@ -49,3 +49,12 @@ def compare(ours: Path, theirs: Path, label: str) -> tuple[int, int]:
         return number
 
     return count("records"), count("errors")
+
+
+def fingerprint(files: Iterable[Path]) -> int:
+    """Equal for the same lines in any order, within one process."""
+    total = 0
+    for file in files:
+        with file.open("rb") as text:
+            total += sum(map(hash, text))
+    return total

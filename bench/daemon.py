@@ -6,7 +6,7 @@ import statistics
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
@@ -17,7 +17,7 @@ from typing import Any
 from bench.files import ROOT, input_file
 from bench.job import Job
 from bench.jobs import taxi
-from bench.measure import Bench, BenchError, Sample
+from bench.measure import Bench, BenchError, Sample, cpu_seconds, wait_until
 from bench.report import table
 
 PREVIEW_ROWS = 1000
@@ -69,14 +69,6 @@ class Daemon:
         if "reason" in status:
             raise BenchError(f"{name} is {status['state']}: {status['reason']}")
         return bool(status[key] == value)
-
-
-def wait_until(condition: Callable[[], bool], pause: float = 0.005) -> None:
-    deadline = time.monotonic() + 600
-    while not condition():
-        if time.monotonic() > deadline:
-            raise BenchError("the daemon did not get there in ten minutes")
-        time.sleep(pause)
 
 
 @contextmanager
@@ -170,12 +162,6 @@ def pickup(daemon: Daemon) -> str:
         wait_until(partial(daemon.has, "taxi", "read", number * DROPPED_ROWS), 0.001)
         times.append(time.perf_counter() - start)
     return milliseconds(times)
-
-
-def cpu_seconds(pids: Sequence[int]) -> float:
-    """From the scheduler, since clock ticks miss most short wake-ups."""
-    threads = [thread for pid in pids for thread in Path(f"/proc/{pid}/task").iterdir()]
-    return sum(int((thread / "schedstat").read_text().split()[0]) for thread in threads) / 1e9
 
 
 def idle(daemon: Daemon) -> str:

@@ -12,6 +12,10 @@ CACHE = ROOT / "build/bench"
 SUFFIXES = {"taxi": ".csv", "events": ".json"}
 
 
+def example(name: str) -> Path:
+    return ROOT / "pipelines" / f"{name}.yaml"
+
+
 def sync(path: Path) -> None:
     descriptor = os.open(path, os.O_RDONLY)
     try:

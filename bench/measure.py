@@ -10,12 +10,32 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from bench.files import ROOT, sync
+from bench.files import example, sync
 from bench.job import Job, Peer
 
 
 class BenchError(Exception):
     """A run failed or gave a wrong result, so its time means nothing."""
+
+
+def wait_until(condition: Callable[[], bool], pause: float = 0.005) -> None:
+    deadline = time.monotonic() + 600
+    while not condition():
+        if time.monotonic() > deadline:
+            raise BenchError("Headrace did not get there in ten minutes")
+        time.sleep(pause)
+
+
+def cpu_seconds(pids: Sequence[int]) -> float:
+    """From the scheduler, since clock ticks miss most short wake-ups."""
+    threads = [thread for pid in pids for thread in Path(f"/proc/{pid}/task").iterdir()]
+    return sum(int((thread / "schedstat").read_text().split()[0]) for thread in threads) / 1e9
+
+
+def memory_bytes(pid: int, field: str) -> int:
+    """`field` is VmRSS for the present size, or VmHWM for the peak."""
+    words = Path(f"/proc/{pid}/status").read_text().split()
+    return int(words[words.index(f"{field}:") + 1]) * 1024
 
 
 @dataclass(frozen=True)
@@ -74,15 +94,24 @@ class Bench:
             raise BenchError(f"{' '.join(map(str, command))} failed:\n{done.stderr}")
         return Sample(seconds, int(usage.read_text()) * 1024), done.stdout
 
+    def run_command(self, pipeline: Path, state: Path, **parameters: object) -> list[str | Path]:
+        options = (word for name, value in parameters.items() for word in ("-p", f"{name}={value}"))
+        return [self.headrace, "run", pipeline, "--json", "--state", state, *options]
+
+    def run_example(
+        self, name: str, rows: int, folder: Path, *more: str, **parameters: object
+    ) -> Sample:
+        """Runs a file in pipelines/, which must read `rows` records, with its state in `folder`."""
+        self.clear(folder)
+        command = self.run_command(example(name), folder / "state", **parameters)
+        sample, summary = self.launch([*command, *more])
+        if (read := json.loads(summary)["read"]) != rows:
+            raise BenchError(f"{name}: Headrace read {read:,} of {rows:,} records")
+        return sample
+
     def run_headrace(self, job: Job, source: Path, rows: int, output: Path, *more: str) -> Sample:
         """Runs the job's pipeline on the folder `source`, which holds `rows` records."""
-        self.clear(output)
-        pipeline = ROOT / "pipelines" / f"{job.name}.yaml"
-        places = ["-p", f"input={source}", "-p", f"output={output}", "--state", f"{output}/state"]
-        sample, summary = self.launch([self.headrace, "run", pipeline, "--json", *places, *more])
-        if (read := json.loads(summary)["read"]) != rows:
-            raise BenchError(f"{job.name}: Headrace read {read:,} of {rows:,} records")
-        return sample
+        return self.run_example(job.name, rows, output, *more, input=source, output=output)
 
     def run_peer(self, job: Job, peer: Peer, file: Path, output: Path) -> Sample:
         self.clear(output)

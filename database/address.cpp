@@ -1,5 +1,7 @@
 #include "database/address.h"
 
+#include <absl/strings/match.h>
+#include <absl/strings/str_split.h>
 #include <fmt/format.h>
 #include <libpq-fe.h>
 
@@ -33,6 +35,11 @@ bool names_a_secret(std::string_view word) {
 // With a stray `@` or `/`, libpq takes part of the password for a host or database, and shows it.
 void hide_login(std::string_view url) {
   const std::string_view rest = url.substr(url.find("//") + 2);
+  for (const absl::string_view option : absl::StrSplit(std::string(rest), absl::ByAnyChar("?&"))) {
+    const std::size_t equals = option.find('=');
+    if (equals != kNowhere && absl::EndsWith(option.substr(0, equals), "password"))
+      remember_secret(std::string(option.substr(equals + 1)));
+  }
   const std::size_t at = rest.rfind('@');
   if (at == kNowhere) return;
   const std::string_view login = rest.substr(0, at);
@@ -96,10 +103,12 @@ std::string odbc_name(std::string_view rest) {
     if (equals == kNowhere || rest.find(';') < equals) throw_malformed_connection_string();
     const std::string key = text::fold(rest.substr(0, equals));
     rest.remove_prefix(equals + 1);
+    const std::string_view before = rest;
     const std::string value = take_odbc_value(rest);
     // Some drivers take a second list of options within one value.
     if (names_a_secret(key) || (value.find('=') != kNowhere && names_a_secret(value))) {
       remember_secret(value);
+      if (before.starts_with('{')) remember_secret(before.substr(0, before.size() - rest.size()));
     } else {
       shown.push_back(key + '=' + value);
     }
@@ -109,12 +118,9 @@ std::string odbc_name(std::string_view rest) {
   return fmt::format("odbc:{}", fmt::join(shown, ";"));
 }
 
-}  // namespace
-
-Address Address::parse(std::string_view url, std::string password) {
-  remember_secret(password);
+Address address_of(std::string_view url, std::string password) {
   std::string rest(url.substr(url.find(':') + 1));
-  if (url.starts_with("sqlite:") && !rest.empty()) return of_sqlite(rest);
+  if (url.starts_with("sqlite:") && !rest.empty()) return Address::of_sqlite(rest);
   if (url.starts_with("odbc:")) return {Driver::Odbc, rest, std::move(password), odbc_name(rest)};
   if (url.starts_with("postgresql://") || url.starts_with("postgres://")) {
     return {Driver::Postgres, std::string(url), std::move(password),
@@ -122,6 +128,19 @@ Address Address::parse(std::string_view url, std::string password) {
   }
   throw std::invalid_argument(
       "a database URL is sqlite:PATH, postgresql://HOST/DATABASE or odbc:CONNECTION STRING");
+}
+
+}  // namespace
+
+Address Address::parse(std::string_view url, std::string password) {
+  remember_secret(password);
+  try {
+    return address_of(url, std::move(password));
+  } catch (const std::invalid_argument&) {
+    // There is no telling which part is the password, and a diagnostic shows the line.
+    if (url.find_first_of("@=/") != kNowhere) remember_secret(url.substr(url.find(':') + 1));
+    throw;
+  }
 }
 
 }  // namespace headrace::database

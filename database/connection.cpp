@@ -53,7 +53,7 @@ std::unique_ptr<Connection> connect(const Address& address, const ConnectOptions
     if (address.driver == Driver::Postgres) return connect_postgres(address, options);
     return connect_odbc(address, options);
   } catch (const Error& error) {
-    throw Error(fmt::format("cannot open {}: {}", address.name, error.what()));
+    throw std::runtime_error(fmt::format("cannot open {}: {}", address.name, error.what()));
   }
 }
 

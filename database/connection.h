@@ -87,6 +87,7 @@ struct ConnectOptions {
   std::function<void()> keep_waiting = [] {};
 };
 
+// Throws `Outage`, or for a lasting fault a `std::runtime_error` that names the database.
 std::unique_ptr<Connection> connect(const Address& address, const ConnectOptions& options);
 
 }  // namespace headrace::database

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "database/drivers.h"
+#include "database/odbc/postgres_query.h"
 #include "database/odbc/statement.h"
 #include "database/row_format.h"
 #include "record/scalar.h"
@@ -76,6 +77,7 @@ class OdbcConnection final : public Connection {
   }
 
   std::unique_ptr<Rows> query(const std::string& sql, std::span<const Value> parameters) override {
+    if (dialect_.family == Dialect::Postgres) return query_postgres(*link_, sql, parameters);
     auto statement = std::make_unique<Statement>(*link_, sql);
     statement->run(parameters);
     statement->describe_result();
@@ -139,13 +141,22 @@ class OdbcConnection final : public Connection {
   // Left alone, its driver holds a whole result in memory, gives booleans as text, and sets
   // savepoints of its own.
   void adapt_to_postgres(const Address& address, const ConnectOptions& options) {
+    const std::string login = connection_string(address);
     link_.emplace(address.name,
-                  fmt::format("{};UseDeclareFetch={:d};Fetch=1000;BoolsAsChar=0;LFConversion=0;"
-                              "ByteaAsLongVarBinary=1;Protocol=7.4-0",
-                              connection_string(address), options.intent == ConnectOptions::Read),
+                  fmt::format("{};BoolsAsChar=0;LFConversion=0;ByteaAsLongVarBinary=1;{}", login,
+                              options.intent == ConnectOptions::Read
+                                  ? "UseDeclareFetch=1;Fetch=1000;Protocol=7.4-1"
+                                  : "UseDeclareFetch=0;Protocol=7.4-0"),
                   options);
+    link_->binds_times_as_text = true;
     dialect_.family = Dialect::Postgres;
     execute("SET client_encoding = 'UTF8'; " + postgres_session_settings(options.intent), {});
+    // It cannot cancel a statement that waits for a lock while it is being described.
+    const std::string process = texts("SELECT pg_backend_pid()", {}).at(0);
+    link_->cancel_by([name = address.name, login, process] {
+      Link other(name, login, {});
+      Statement(other, "SELECT pg_cancel_backend(?)").run(std::array{Value::text(process)});
+    });
   }
 
   void set_autocommit(SQLULEN mode) {

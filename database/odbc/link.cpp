@@ -5,6 +5,8 @@
 #include <chrono>
 #include <utility>
 
+#include "runtime/log.h"
+
 namespace headrace::database::odbc {
 namespace {
 
@@ -88,8 +90,8 @@ bool Link::check(SQLRETURN code, const Handle& handle) const {
   const auto [state, text] = diagnose(handle);
   // PostgreSQL's details quote whole rows with their values cut short, which masking would not
   // find.
-  const std::string message = on_one_line(
-      text.substr(0, std::min(text.find("\nDETAIL: Failing row"), text.find(";\nError while"))));
+  const std::string message =
+      on_one_line(text.substr(0, std::min(text.find("\nDETAIL: Failing row"), text.find(";\n"))));
   if (!connected_ && is_refused_login(message)) throw Error(message);
   SQLUINTEGER dead = SQL_CD_FALSE;
   if (connected_) SQLGetConnectAttr(connection_.get(), SQL_ATTR_CONNECTION_DEAD, &dead, 0, nullptr);
@@ -108,6 +110,20 @@ bool Link::watch(const Handle& statement, absl::FunctionRef<SQLRETURN()> call) {
   return check(code, statement);
 }
 
+void Link::cancel_by(std::function<void()> cancel) {
+  const std::lock_guard lock(mutex_);
+  other_cancel_ = std::move(cancel);
+}
+
+void Link::cancel() {
+  SQLCancel(running_);
+  try {
+    other_cancel_();
+  } catch (const std::exception& error) {
+    log(Level::Debug, name_, error.what());
+  }
+}
+
 void Link::keep_watch(const std::stop_token& stop) {
   std::unique_lock lock(mutex_);
   while (!never_.wait_for(lock, stop, kWatchInterval, [&] { return stop.stop_requested(); })) {
@@ -116,7 +132,7 @@ void Link::keep_watch(const std::stop_token& stop) {
       options_.keep_waiting();
     } catch (...) {
       given_up_ = std::current_exception();
-      SQLCancel(running_);
+      cancel();
     }
   }
 }

@@ -6,6 +6,7 @@
 
 #include <condition_variable>
 #include <exception>
+#include <functional>
 #include <mutex>
 #include <string>
 #include <thread>
@@ -49,9 +50,15 @@ class Link {
   bool check(SQLRETURN code, const Handle& handle) const;
   // For a call that may wait for the server.
   bool watch(const Handle& statement, absl::FunctionRef<SQLRETURN()> call);
+  // For a driver whose `SQLCancel` is not enough.
+  void cancel_by(std::function<void()> cancel);
+
+  // The driver would misread a date that is not in ODBC's own spelling.
+  bool binds_times_as_text = false;
 
  private:
   void keep_watch(const std::stop_token& stop);
+  void cancel();
 
   std::string name_;
   ConnectOptions options_;
@@ -62,6 +69,7 @@ class Link {
   std::mutex mutex_;
   std::condition_variable_any never_;
   SQLHANDLE running_ = SQL_NULL_HANDLE;
+  std::function<void()> other_cancel_ = [] {};
   std::exception_ptr given_up_;
   std::jthread watcher_;
 };

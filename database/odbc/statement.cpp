@@ -17,7 +17,7 @@ constexpr SQLSMALLINT kTimestampWithOffset = -155;
 constexpr std::size_t kFirstReadBytes = 4096;
 
 Kind kind_for(SQLSMALLINT type, std::string_view type_name) {
-  if (type_name == "json" || type_name == "jsonb") return Kind::Json;
+  if (type_name == "unknown" || (type_name == "money" && type == SQL_FLOAT)) return Kind::Other;
   switch (type) {
     case SQL_BIT:
       return Kind::Boolean;
@@ -92,6 +92,9 @@ Statement::Statement(Link& link, const std::string& sql) : Statement(link) {
       return SQLDescribeParam(handle_.get(), ++place, &parameter.type, &parameter.size,
                               &parameter.digits, &nullable);
     });
+    const Kind kind = kind_for(parameter.type, "");
+    const bool is_time = kind == Kind::Timestamp || kind == Kind::Date || kind == Kind::Time;
+    if (is_time && link_.binds_times_as_text) parameter = {SQL_VARCHAR};
   }
 }
 
@@ -168,7 +171,7 @@ Column Statement::describe(SQLUSMALLINT place) const {
 
 void Statement::describe_result() {
   SQLSMALLINT count = 0;
-  link_.check(SQLNumResultCols(handle_.get(), &count), handle_);
+  link_.watch(handle_, [&] { return SQLNumResultCols(handle_.get(), &count); });
   if (count == 0) throw Error("the statement is not a query");
   for (SQLSMALLINT place = 1; place <= count; ++place) columns.push_back(describe(place));
 }

@@ -20,7 +20,6 @@ class Statement final : public Rows {
   // For a function such as `SQLPrimaryKeys`.
   void run_catalog(absl::FunctionRef<SQLRETURN(SQLHANDLE)> call);
 
-  // After it has run.
   void describe_result();
   bool next(Buffer& out) override;
 

@@ -5,7 +5,7 @@ import os
 import signal
 import sys
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
@@ -30,9 +30,9 @@ messages."""
 
 SIZING_METHOD = f"""\
 One round each. The instances share {PARTITIONS} partitions and, with the broker, this machine's
-cores. They are held while the topic is filled, and timed until the group has committed all of it,
-with a checkpoint every {CHECKPOINT_MS} ms. CPU is that of the instances alone. Each message
-arrived once."""
+cores. They are held while the topic is filled, and timed until all of it is in their files, or
+committed to the other topic, with a checkpoint every {CHECKPOINT_MS} ms. CPU is that of the
+instances alone. Each message arrived once."""
 
 
 class Trial:
@@ -115,7 +115,9 @@ def write_pipeline(file: Path, brokers: str, topic: str, sink: dict[str, str]) -
     file.write_text(json.dumps({"version": 1, "stages": stages}))
 
 
-def drain(trial: Trial, topic: str, sink: dict[str, str], instances: int) -> list[str]:
+def drain(
+    trial: Trial, topic: str, sink: dict[str, str], instances: int, is_done: Callable[[], bool]
+) -> list[str]:
     bench, broker, pipeline = trial.bench, trial.broker, trial.folder / "pipeline.yaml"
     bench.clear(trial.folder)
     write_pipeline(pipeline, broker.address, topic, sink)
@@ -133,7 +135,7 @@ def drain(trial: Trial, topic: str, sink: dict[str, str], instances: int) -> lis
         start, cpu = time.perf_counter(), cpu_seconds(pids)
         for pid in pids:
             os.kill(pid, signal.SIGCONT)
-        wait_until(lambda: broker.committed(topic) >= trial.rows, 0.05)
+        wait_until(is_done, 0.05)
         seconds, cpu = time.perf_counter() - start, cpu_seconds(pids) - cpu
         peak = max(memory_bytes(pid, "VmHWM") for pid in pids)
     return [
@@ -146,9 +148,19 @@ def drain(trial: Trial, topic: str, sink: dict[str, str], instances: int) -> lis
 
 
 def to_files(trial: Trial, instances: int) -> list[str]:
-    sink = {"type": "local_fs", "path": "records", "max_idle": f"{CHECKPOINT_MS}ms"}
+    def is_written() -> bool:
+        """The group's offsets would also wait for the last files to fall idle."""
+        return sum(file.stat().st_size for file in trial.records()) >= trial.file.stat().st_size
+
+    sink = {
+        "type": "local_fs",
+        "path": "records",
+        "max_idle": "0s",
+        "max_age": "0s",
+        "max_bytes": "0",
+    }
     with trial.broker.topic(PARTITIONS) as topic:
-        cells = drain(trial, topic, sink, instances)
+        cells = drain(trial, topic, sink, instances, is_written)
     trial.check("Kafka to files", trial.records())
     return ["Kafka to files", *cells]
 
@@ -156,7 +168,9 @@ def to_files(trial: Trial, instances: int) -> list[str]:
 def to_kafka(trial: Trial, instances: int) -> list[str]:
     with trial.broker.topic(PARTITIONS) as topic, trial.broker.topic(PARTITIONS) as copy:
         sink = {"type": "kafka_producer", "brokers": trial.broker.address, "topic": copy}
-        cells = drain(trial, topic, sink, instances)
+        cells = drain(
+            trial, topic, sink, instances, lambda: trial.broker.committed(topic) >= trial.rows
+        )
         trial.check_topic("Kafka to Kafka", copy)
     return ["Kafka to Kafka", *cells]
 

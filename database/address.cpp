@@ -12,6 +12,7 @@
 #include <utility>
 #include <vector>
 
+#include "database/quoted_text.h"
 #include "expr/secrets.h"
 #include "record/text.h"
 
@@ -77,22 +78,16 @@ std::string postgres_name(const std::string& url) {
       "semicolon in braces, or use the setting `password`");
 }
 
-// Takes a value, bare or in braces, and its semicolon from the start of `rest`.
+// Takes a value, bare or in braces, from the start of `rest`.
 std::string take_odbc_value(std::string_view& rest) {
-  std::string value;
-  std::size_t end = std::min(rest.find(';'), rest.size());
   if (rest.starts_with('{')) {
-    for (end = 1; end < rest.size(); ++end) {
-      if (rest[end] == '}' && !rest.substr(++end).starts_with('}')) break;
-      value += rest[end];
-    }
-    if (rest[end - 1] != '}' || (end < rest.size() && rest[end] != ';'))
-      throw_malformed_connection_string();
-  } else {
-    value = rest.substr(0, end);
+    const std::optional<std::string> value = take_quoted(rest, '}');
+    if (!value || (!rest.empty() && rest[0] != ';')) throw_malformed_connection_string();
+    return *value;
   }
-  rest.remove_prefix(std::min(end + 1, rest.size()));
-  return value;
+  const std::string_view value = rest.substr(0, rest.find(';'));
+  rest.remove_prefix(value.size());
+  return std::string(value);
 }
 
 std::string odbc_name(std::string_view rest) {

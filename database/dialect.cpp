@@ -6,22 +6,16 @@
 #include <array>
 #include <stdexcept>
 
+#include "database/quoted_text.h"
+
 namespace headrace::database {
 namespace {
 
 std::string take_name(std::string_view& rest) {
-  if (!rest.starts_with('"')) {
-    const std::string_view name = rest.substr(0, rest.find('.'));
-    rest.remove_prefix(name.size());
-    return std::string(name);
-  }
-  std::string name;
-  for (std::size_t at = 1; at < rest.size(); name += rest[at++]) {
-    if (rest[at] != '"' || rest.substr(++at).starts_with('"')) continue;
-    rest.remove_prefix(at);
-    return name;
-  }
-  return {};
+  if (rest.starts_with('"')) return take_quoted(rest, '"').value_or("");
+  const std::string_view name = rest.substr(0, rest.find('.'));
+  rest.remove_prefix(name.size());
+  return std::string(name);
 }
 
 // By `Dialect::Family`. In SQLite only a type with TEXT in its name keeps every digit.

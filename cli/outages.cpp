@@ -21,7 +21,8 @@ Summary run_through_outages(Pipeline& pipeline, const std::function<Pipeline()>&
   std::chrono::milliseconds pause = kFirstPause;
   Summary total = run_pipeline(pipeline, options);
   std::uint64_t read = 0;
-  while (total.is_outage && (total.started || options.environment.follow)) {
+  const bool can_go_back = pipeline.stages[0].instance->traits.delivery != Delivery::AtMostOnce;
+  while (total.is_outage && can_go_back && (total.started || options.environment.follow)) {
     if (std::exchange(read, total.totals().read) < total.totals().read) {
       since = Clock::now();
       pause = kFirstPause;

@@ -1,3 +1,3 @@
 headrace_library(headrace_formats
   PUBLIC headrace_record
-  PRIVATE PkgConfig::hwy simdjson::simdjson)
+  PRIVATE ICU::uc PkgConfig::hwy PkgConfig::isal PkgConfig::zstd simdjson::simdjson)

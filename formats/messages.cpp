@@ -22,7 +22,7 @@ class MessageDecoder final : public Decoder {
     const Attribute* shared = batch.attributes;
     for (const Message& message : batch.messages) {
       batch.attributes = message.attributes;
-      decode_one(payload_of(message, batch), batch);
+      decode_one(message, batch);
     }
     batch.attributes = shared;
     return 0;
@@ -41,16 +41,25 @@ class MessageDecoder final : public Decoder {
     const std::string_view payload = payload_of(*batch.message_of(source), batch);
     const std::string_view piece = batch.piece(source);
     if (piece.size() == payload.size()) return standalone(piece);
-    return reader_->open(payload, Ending::Final)->standalone(piece);
+    // The layout may have changed on the way to the piece.
+    auto decoder = reader_->open(payload, Ending::Final);
+    std::string_view rest = payload.substr(decoder->header_bytes);
+    for (Cut cut; true; decoder = cut.next) {
+      cut = decoder->cut(rest, cut.state, Ending::Final);
+      rest.remove_prefix(cut.length);
+      if (!cut.next || rest.data() > piece.data()) return decoder->standalone(piece);
+    }
   }
 
  private:
-  void decode_one(std::string_view payload, Batch& batch) const {
+  void decode_one(const Message& message, Batch& batch) const {
+    const std::string_view payload = payload_of(message, batch);
     const std::size_t spans = batch.spans.size();
     const std::size_t records = batch.records.size();
     const std::size_t unreadable = batch.unreadable.size();
     const std::uint32_t empty_rows = batch.empty_rows;
-    const std::string fault = try_decode(payload, batch);
+    const std::string fault =
+        message.fault.empty() ? try_decode(payload, batch) : std::string(message.fault);
     if (fault.empty()) {
       if (batch.spans.size() == spans && batch.empty_rows == empty_rows) ++batch.empty_rows;
       return;
@@ -65,10 +74,6 @@ class MessageDecoder final : public Decoder {
 
   std::string try_decode(std::string_view payload, Batch& batch) const {
     if (payload.empty()) return {};
-    if (payload.size() > reader_->max_record_bytes()) {
-      return fmt::format("the message is longer than {} bytes (`max_record_bytes`)",
-                         reader_->max_record_bytes());
-    }
     try {
       const auto decoder = reader_->open(payload, Ending::Final);
       const std::string_view body = payload.substr(decoder->header_bytes);
@@ -83,15 +88,33 @@ class MessageDecoder final : public Decoder {
   std::shared_ptr<const Reader> reader_;
 };
 
+// Its payload is the input from `start` on.
+void end_message(Message message, std::size_t start, Batch& batch) {
+  message.payload = {static_cast<std::uint32_t>(start),
+                     static_cast<std::uint32_t>(batch.input.size() - start)};
+  batch.messages.push_back(message);
+  // Gives an empty message an offset of its own, and ends a number that a parser reads past.
+  batch.input.append('\n');
+}
+
 }  // namespace
 
 void add_message(std::string_view payload, Message message, Batch& batch) {
-  message.payload = {static_cast<std::uint32_t>(batch.input.size()),
-                     static_cast<std::uint32_t>(payload.size())};
-  batch.messages.push_back(message);
+  const std::size_t start = batch.input.size();
   batch.input.append(payload);
-  // Gives an empty message an offset of its own, and ends a number that a parser reads past.
-  batch.input.append('\n');
+  end_message(message, start, batch);
+}
+
+void add_raw_message(std::string_view payload, Message message, const Reader& reader,
+                     std::size_t most_bytes, Batch& batch) {
+  const std::size_t start = batch.input.size();
+  try {
+    reader.append_plain(payload, most_bytes, batch.input);
+  } catch (const FormatError& error) {
+    message.fault = batch.memory.arena.copy(error.what());
+    batch.input.append(payload);
+  }
+  end_message(message, start, batch);
 }
 
 std::shared_ptr<const Decoder> make_message_decoder(std::shared_ptr<const Reader> reader) {

@@ -2,9 +2,11 @@
 
 #include <fmt/format.h>
 
-#include <array>
+#include <algorithm>
 
 #include "formats/byte_scan.h"
+#include "formats/bytes/compression.h"
+#include "formats/bytes/transcoder.h"
 
 namespace headrace {
 
@@ -14,24 +16,46 @@ void Decoder::decode_again(const Batch& batch, std::uint32_t source, Batch& into
 }
 
 std::size_t Reader::check_encoding(std::string_view head) {
-  using namespace std::string_view_literals;
-  constexpr std::array<std::pair<std::string_view, std::string_view>, 6> kSignatures{{
-      {"\xFF\xFE", "UTF-16 or UTF-32 text"},
-      {"\xFE\xFF", "UTF-16 text"},
-      {"\0\0\xFE\xFF"sv, "UTF-32 text"},
-      {"\x1F\x8B", "compressed with gzip"},
-      {"\x28\xB5\x2F\xFD", "compressed with zstd"},
-      {"PK\x03\x04", "a ZIP archive or a spreadsheet workbook"},
-  }};
-  for (const auto& [signature, what] : kSignatures) {
-    if (head.starts_with(signature)) {
-      throw FormatError(fmt::format("the input is {}; save it as plain UTF-8 text", what));
-    }
-  }
+  if (head.starts_with("PK\x03\x04"))
+    throw FormatError("the input is a ZIP archive or a spreadsheet workbook; save it as text");
+  if (compression_of(head) != Compression::None)
+    throw FormatError("the input is compressed, where plain text is expected");
   if (head.size() > 1 && (head[0] == '\0') != (head[1] == '\0')) {
-    throw FormatError("the input is UTF-16 text, or no text at all; save it as plain UTF-8 text");
+    throw FormatError(
+        fmt::format("the input is no text, or UTF-16 with no byte-order mark; for that, set "
+                    "`charset: UTF-16{}`",
+                    head[0] == '\0' ? "BE" : "LE"));
   }
   return head.starts_with("\xEF\xBB\xBF") ? 3 : 0;
+}
+
+std::shared_ptr<const Decoder> Reader::resume(const std::string& /*context*/) const {
+  throw FormatError(
+      "the input was read in another format up to here; `headrace reset` starts over");
+}
+
+void Reader::append_plain(std::string_view source, std::size_t most_bytes, Buffer& out) const {
+  Buffer unpacked;
+  if (const Compression compression = compression_of(source); compression != Compression::None) {
+    const auto decompressor = Decompressor::make(compression);
+    for (std::span<char> room; room.empty() && unpacked.size() <= most_bytes;) {
+      const std::size_t size = std::min(most_bytes + 1 - unpacked.size(), 4096 + unpacked.size());
+      room = {unpacked.reserve(size), size};
+      decompressor->run(source, room);
+      unpacked.advance_to(room.data());
+    }
+    if (unpacked.size() <= most_bytes && !decompressor->is_between_members()) {
+      throw FormatError(fmt::format("the {} data is {}", name_of(compression),
+                                    decompressor->damage().empty() ? "cut short" : "damaged"));
+    }
+    source = unpacked.view();
+  }
+  if (source.size() > most_bytes)
+    throw FormatError(fmt::format("it is longer than {} bytes", most_bytes));
+  std::optional<Transcoder> transcoder = Transcoder::for_source(source, charset_of(source));
+  if (!transcoder) return out.append(source);
+  std::vector<std::uint32_t> unused;
+  transcoder->convert(source, true, out, unused);
 }
 
 std::shared_ptr<const Decoder> Reader::load(std::string_view source, Batch& batch) const {

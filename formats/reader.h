@@ -8,7 +8,7 @@
 
 #include "record/batch.h"
 
-// Bytes to records. An origin opens a `Decoder` on the head of each source, cuts the rest into
+// UTF-8 to records. An origin opens a `Decoder` on the head of each source, cuts the rest into
 // chunks one after another, and lets any thread decode them. Where the cuts fall changes nothing.
 // All text passed in is followed by `Buffer::kPadding` readable bytes.
 namespace headrace {
@@ -18,6 +18,10 @@ class FormatError : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
 };
+
+// The end of the message for a record, header or file with such bytes.
+constexpr std::string_view kInvalidBytes =
+    "has bytes that are not valid in its `charset`, which is UTF-8 unless it is set";
 
 // What follows the text in hand.
 enum class Ending : std::uint8_t {
@@ -29,6 +33,8 @@ enum class Ending : std::uint8_t {
 // What a decoder must know to go on from a cut; 0 at the start. It is saved with the position.
 using DecoderState = std::uint64_t;
 
+class Decoder;
+
 struct Cut {
   enum Kind : std::uint8_t {
     Records,
@@ -39,6 +45,9 @@ struct Cut {
   std::size_t length = 0;  // 0 when more input is needed, which `Full` and `Final` never give.
   DecoderState state = 0;
   Kind kind = Records;
+  // Reads what follows, if the text has changed the layout in a way that `state` cannot hold. The
+  // chunk ends with that change, so that all its records have one layout.
+  std::shared_ptr<const Decoder> next;
 };
 
 // Reads one source. Immutable.
@@ -49,7 +58,7 @@ class Decoder {
   // The longest prefix of `text` that ends on a record boundary.
   virtual Cut cut(std::string_view text, DecoderState state, Ending ending) const = 0;
   // Adds the records of `text`, which lies in `batch.input` and was cut starting from `state`.
-  // Returns the state at its end.
+  // Returns the state at its end. A whole source may come uncut, with any changes of layout in it.
   virtual DecoderState decode(std::string_view text, DecoderState state, Batch& batch) const = 0;
   void decode_input(Batch& batch, DecoderState state) const {
     decode(batch.input.view(), state, batch);
@@ -68,7 +77,8 @@ class Decoder {
 
   std::size_t header_bytes = 0;  // Records start after these.
   char line_end = '\n';          // What to count for line numbers.
-  std::string note;              // A guess about the source that the user should hear of.
+  std::string context;  // Of a `Cut::next`: what `Reader::resume` makes it from. It is saved.
+  std::string note;     // A guess about the source that the user should hear of.
 };
 
 // A format with its settings. Immutable.
@@ -82,7 +92,19 @@ class Reader {
   // Null when more of the head is needed. Throws `FormatError`.
   virtual std::shared_ptr<const Decoder> open(std::string_view head, Ending ending) const = 0;
 
-  // Makes a source that is all in memory the input of an empty batch, to be decoded from state 0.
+  // For a format whose decoders have a `context`.
+  virtual std::shared_ptr<const Decoder> resume(const std::string& context) const;
+
+  // The encoding of a source that has no byte-order mark; nothing for UTF-8. A format may look at
+  // `head`, which is not yet converted.
+  virtual std::string charset_of(std::string_view /*head*/) const { return charset; }
+  std::string charset;
+
+  // Appends a whole source to `out`, decompressed and as UTF-8. Throws `FormatError`, also if that
+  // would be more than `most_bytes`.
+  void append_plain(std::string_view source, std::size_t most_bytes, Buffer& out) const;
+  // Makes a plain source that is all in memory the input of an empty batch, to be decoded from
+  // state 0.
   std::shared_ptr<const Decoder> load(std::string_view source, Batch& batch) const;
   // Also decodes it.
   std::shared_ptr<const Decoder> read_all(std::string_view source, Batch& batch) const;

@@ -44,7 +44,8 @@ const Attribute* Batch::attributes_of(std::uint32_t source) const {
 
 std::uint64_t Batch::offset_of(std::uint32_t source) const {
   if (const Message* message = message_of(source)) return message->number;
-  return source_offset + (source < spans.size() ? spans[source].offset : 0);
+  const std::uint32_t offset = source < spans.size() ? spans[source].offset : 0;
+  return source_offset + (offset < source_offsets.size() ? source_offsets[offset] : offset);
 }
 
 std::optional<std::string_view> Batch::attribute(const Record& record, std::string_view name) {
@@ -64,6 +65,7 @@ void Batch::reset() {
   source_name.clear();
   source_offset = 0;
   source_line = 1;
+  source_offsets.clear();
   attributes = nullptr;
   messages.clear();
   spans.clear();

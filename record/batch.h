@@ -54,6 +54,7 @@ struct Message {
   std::string_view source_name;
   std::uint64_t number = 0;  // Its place in that source, which stands for both line and offset.
   const Attribute* attributes = nullptr;
+  std::string_view fault;  // Why its bytes could not be made plain text.
 };
 
 // One chunk of input, and the memory for all that is made from it. Reused; one thread at a time.
@@ -64,8 +65,10 @@ struct Batch {
   std::string source_name;
   std::uint64_t source_offset = 0;  // Of the input's first byte.
   std::uint64_t source_line = 1;
+  // If the input was converted from another encoding: how far past that each of its bytes was.
+  std::vector<std::uint32_t> source_offsets;
   const Attribute* attributes = nullptr;
-  // If there are any, they take the place of the four above. In order, each at its own offset.
+  // If there are any, they take the place of the five above. In order, each at its own offset.
   std::vector<Message> messages;
 
   // Each piece of input has a span, and is a record, unreadable, or an empty row.

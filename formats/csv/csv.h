@@ -27,7 +27,7 @@ struct CsvWriteOptions {
 
 constexpr std::size_t kMaxCsvColumns = 100'000;
 
-std::shared_ptr<const Reader> make_csv_reader(CsvReadOptions options);
+std::shared_ptr<Reader> make_csv_reader(CsvReadOptions options);
 std::shared_ptr<const Writer> make_csv_writer(CsvWriteOptions options);
 
 }  // namespace headrace

@@ -198,7 +198,7 @@ std::optional<CsvLayout> find_csv_layout(std::string_view head, Ending ending,
     const Row& header = reading.rows[reading.header];
     if (header.cells.empty()) throw FormatError("the header has a quote that is not closed");
     if (!is_valid_utf8(header.text) || header.text.find('\0') != std::string_view::npos) {
-      throw FormatError("the header is not UTF-8 text; save the input as UTF-8");
+      throw FormatError("the header " + std::string(kInvalidBytes));
     }
     layout.columns = header.cells;
     rest = {header.text.end(), rest.end()};

@@ -90,7 +90,7 @@ class CsvDecoder final : public Decoder {
         return;
       }
       if (!all_valid && !is_valid_utf8(text)) {
-        batch.add_unreadable(text, "CSV_ENCODING", "the row is not UTF-8 text");
+        batch.add_unreadable(text, "CSV_ENCODING", fmt::format("the row {}", kInvalidBytes));
         return;
       }
       const Shape* fitting = row.ends.size() == names_.size() ? shape : fit(row, shape, batch);
@@ -187,7 +187,7 @@ class CsvReader final : public Reader {
 
 }  // namespace
 
-std::shared_ptr<const Reader> make_csv_reader(CsvReadOptions options) {
+std::shared_ptr<Reader> make_csv_reader(CsvReadOptions options) {
   return std::make_shared<CsvReader>(std::move(options));
 }
 

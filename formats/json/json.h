@@ -13,7 +13,7 @@ struct JsonReadOptions {
   std::size_t max_record_bytes = Reader::kDefaultMaxRecordBytes;
 };
 
-std::shared_ptr<const Reader> make_json_reader(JsonReadOptions options);
+std::shared_ptr<Reader> make_json_reader(JsonReadOptions options);
 // One value a line.
 std::shared_ptr<const Writer> make_json_writer();
 

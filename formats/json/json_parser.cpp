@@ -21,13 +21,14 @@ static_assert(Buffer::kPadding >= simdjson::SIMDJSON_PADDING);
 static_assert(kMaxDepth == 128, "the message below states the limit");
 
 std::string_view explain(error_code error) {
+  static const std::string invalid = "it " + std::string(kInvalidBytes);
   switch (error) {
     case simdjson::SUCCESS:
       return {};
     case simdjson::DEPTH_ERROR:
       return "it nests more than 128 levels deep";
     case simdjson::UTF8_ERROR:
-      return "it is not UTF-8 text";
+      return invalid;
     case simdjson::NUMBER_ERROR:
       return "a number is malformed";
     case simdjson::STRING_ERROR:

@@ -86,7 +86,7 @@ class JsonReader final : public Reader {
 
 }  // namespace
 
-std::shared_ptr<const Reader> make_json_reader(JsonReadOptions options) {
+std::shared_ptr<Reader> make_json_reader(JsonReadOptions options) {
   return std::make_shared<JsonReader>(options);
 }
 

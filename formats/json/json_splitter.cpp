@@ -49,7 +49,7 @@ std::optional<bool> is_log_line(std::string_view text) {
 
 JsonSplitter::JsonSplitter(std::string_view text, DecoderState state, Ending ending,
                            bool split_arrays)
-    : text_(text), ending_(ending), split_arrays_(split_arrays), state_(state), cut_{0, state} {}
+    : text_(text), ending_(ending), split_arrays_(split_arrays), state_(state), taken_{0, state} {}
 
 bool JsonSplitter::in_array(DecoderState state) { return (state & kInArray) != 0; }
 bool JsonSplitter::is_skipping(DecoderState state) { return (state & kSkipping) != 0; }
@@ -78,10 +78,10 @@ bool JsonSplitter::find_item() {
       return true;
     }
     indent_ = 0;
-    cut_ = {at_ + 1, state_};
+    taken_ = {at_ + 1, state_};
   }
   if (is_all_there_is()) {
-    cut_ = {at_, state_};
+    taken_ = {at_, state_};
   }
   return false;
 }
@@ -106,12 +106,12 @@ std::string_view JsonSplitter::measure_item() const {
 void JsonSplitter::take(std::string_view item) {
   at_ += item.size();
   if (in_array(state_)) state_ |= kNoCommaYet;
-  cut_ = {at_, state_};
+  taken_ = {at_, state_};
 }
 
 // Whether the next item must be decided on the text in hand.
 bool JsonSplitter::is_all_there_is() const {
-  return ending_ == Ending::Final || (ending_ == Ending::Full && cut_.length == 0);
+  return ending_ == Ending::Final || (ending_ == Ending::Full && taken_.length == 0);
 }
 
 std::size_t JsonSplitter::end_of_text() const {

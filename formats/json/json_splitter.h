@@ -26,7 +26,7 @@ class JsonSplitter {
   void take(std::string_view item);
 
   // Up to the last item taken, and the blank lines after it.
-  Cut cut() const { return cut_; }
+  Cut cut() const { return {taken_.length, taken_.state}; }
 
   static bool in_array(DecoderState state);
   // Passes over a value that is too long to hold, across as many calls as that takes.
@@ -47,7 +47,10 @@ class JsonSplitter {
   std::size_t at_ = 0;
   std::size_t indent_ = 0;
   DecoderState state_;
-  Cut cut_;
+  struct {
+    std::size_t length;
+    DecoderState state;
+  } taken_;
 };
 
 // The start of the last line that opens an object right after another closed, or 0. Valid JSON

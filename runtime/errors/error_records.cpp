@@ -18,7 +18,7 @@ Value integer(std::uint64_t value) { return Value::integer(static_cast<std::int6
 std::uint64_t LineCounter::line_of(std::uint32_t source) {
   const Batch& batch = chunk_.batch;
   if (const Message* message = batch.message_of(source)) return message->number;
-  const std::size_t offset = batch.offset_of(source) - batch.source_offset;
+  const std::size_t offset = source < batch.spans.size() ? batch.spans[source].offset : 0;
   if (offset < counted_to_) counted_to_ = lines_ = 0;
   lines_ += count_byte(batch.input.view().substr(counted_to_, offset - counted_to_),
                        chunk_.decoder ? chunk_.decoder->line_end : '\n');

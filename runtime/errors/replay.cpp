@@ -7,6 +7,8 @@
 #include <deque>
 #include <fstream>
 
+#include "formats/byte_scan.h"
+#include "formats/bytes/transcoder.h"
 #include "formats/messages.h"
 #include "record/scalar.h"
 #include "runtime/errors/error_records.h"
@@ -80,7 +82,15 @@ class Originals final : public Origin {
       absl::Base64Unescape(original.value("input_base64", ""), &input);
     Batch& batch = chunk.batch;
     const bool is_message = original.value("message", false);
+    // Only what is not yet UTF-8 is converted: the fix may have been to set `charset`.
+    const bool is_raw =
+        !is_valid_utf8(input) && input.find(Transcoder::kInvalid) == std::string::npos;
     try {
+      if (is_raw && !is_message) {
+        Buffer plain;
+        reader_->append_plain(input, input.size(), plain);
+        input = plain.view();
+      }
       chunk.decoder = is_message ? make_message_decoder(reader_) : reader_->load(input, batch);
     } catch (const FormatError& error) {
       throw std::runtime_error(
@@ -94,9 +104,10 @@ class Originals final : public Origin {
       batch.attributes =
           with_attribute(batch.attributes, name, value.get<std::string>(), batch.memory.arena);
     }
-    if (is_message) {
-      add_message(input, {{}, batch.source_name, batch.source_offset, batch.attributes}, batch);
-    }
+    const Message message{{}, batch.source_name, batch.source_offset, batch.attributes};
+    if (is_message && is_raw)
+      add_raw_message(input, message, *reader_, reader_->max_record_bytes(), batch);
+    if (is_message && !is_raw) add_message(input, message, batch);
     chunk.only_through = original.value("only_through", std::vector<std::string>());
   }
 

@@ -145,12 +145,13 @@ class Run {
       job.last = reading == Origin::Reading::End;
       if (job.last) reached_end_ = true;
       if (reading != Origin::Reading::NothingYet || !job.changes.empty()) break;
+      if (is_checkpoint_due()) break;
       if (!drained) return {Scheduler::Reading::Nothing};
       const auto interval = jobs_since_checkpoint_ > 0
                                 ? options_.checkpoint_interval
                                 : std::max(options_.checkpoint_interval, kIdleTick);
       const auto left = last_checkpoint_ + interval - Clock::now();
-      if (left <= 0s || is_checkpoint_due()) break;
+      if (left <= 0s) break;
       stage.origin().wait(std::min(std::chrono::ceil<std::chrono::milliseconds>(left), kIdleTick));
     }
 
@@ -175,7 +176,10 @@ class Run {
             job.chunk.batch.input.size()};
   }
 
-  bool is_checkpoint_due() const { return checkpoints_under_way_ == 0 && transactions_.is_due(); }
+  bool is_checkpoint_due() const {
+    return checkpoints_under_way_ == 0 &&
+           (transactions_.is_due() || pipeline_.stages[0].origin().wants_checkpoint());
+  }
 
   void deliver(Job& job) {
     flow_.deliver(job);

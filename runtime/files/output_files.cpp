@@ -234,8 +234,11 @@ void OutputFiles::delete_superseded() {
              writer.root, fs::directory_options::skip_permission_denied)) {
       const std::string name = path.filename();
       const std::size_t id = name.find(writer.id + '-');
+      const bool is_compressed = name.ends_with(".gz") || name.ends_with(".zst");
       // "x.csv.bak" and the like are somebody else's.
-      if (id == std::string::npos || std::count(&name[id], &name.back(), '.') != 1) continue;
+      if (id == std::string::npos ||
+          std::count(&name[id], &name.back(), '.') != (is_compressed ? 2 : 1))
+        continue;
       system_->remove(path);
       folders.insert(path.parent_path());
     }

@@ -11,6 +11,8 @@ Guarantee guarantee_of(const Traits& traits, const Traits& origin, const std::st
   const auto at_least_once = [](std::string_view reason) {
     return Guarantee{.level = "at least once", .reason = std::string(reason)};
   };
+  if (origin.delivery == Delivery::AtMostOnce)
+    return {.level = "at most once", .reason = std::string(origin.delivery_reason)};
   if (traits.delivery == Delivery::AtLeastOnce) return at_least_once(traits.delivery_reason);
   if (traits.delivery == Delivery::Idempotent || traits.commits_position)
     return {.level = "exactly once"};

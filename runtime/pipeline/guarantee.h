@@ -10,8 +10,8 @@ namespace headrace {
 // What one destination gets when runs are killed.
 struct Guarantee {
   std::string stage;
-  std::string level;   // "exactly once", "exactly once on one instance" or "at least once".
-  std::string reason;  // For the last two.
+  std::string level;   // Such as "exactly once".
+  std::string reason;  // For any other level.
 };
 
 struct Guarantees {

@@ -24,12 +24,14 @@ void copy_source(const Batch& from, std::size_t length, Batch& to) {
   to.source_name = from.source_name;
   to.source_offset = from.source_offset;
   to.source_line = from.source_line;
+  to.source_offsets = from.source_offsets;
   to.attributes = copy_attributes(from.attributes, arena);
   for (Message message : from.messages) {
     if (message.payload.offset >= length) break;
     message.payload.length =
         std::min<std::size_t>(message.payload.length, length - message.payload.offset);
     message.source_name = arena.copy(message.source_name);
+    message.fault = arena.copy(message.fault);
     message.attributes = copy_attributes(message.attributes, arena);
     to.messages.push_back(message);
   }

@@ -1,5 +1,6 @@
 #include "runtime/settings/format_settings.h"
 
+#include "formats/bytes/transcoder.h"
 #include "formats/csv/csv.h"
 #include "formats/json/json.h"
 
@@ -24,6 +25,18 @@ std::optional<char> delimiter(Settings& format, std::string help, std::string fa
                    "Write `tab` for a tab.");
   }
   return text[0];
+}
+
+std::string charset(Settings& format) {
+  std::string name = format.text({.key = "charset",
+                                  .help = "The encoding of input with no byte-order mark, such as "
+                                          "windows-1252. If not given: UTF-8.",
+                                  .fallback = ""});
+  if (std::string fault = name.empty() ? "" : Transcoder::fault_in(name); !fault.empty()) {
+    format.problem("charset", std::move(fault),
+                   "Common ones are windows-1252, ISO-8859-1 and UTF-16LE.");
+  }
+  return name;
 }
 
 std::shared_ptr<const Reader> read_reader(Settings& format) {
@@ -72,7 +85,9 @@ std::shared_ptr<const Reader> read_reader(Settings& format) {
                    .min = 64,
                    .max = 64'000'000,
                    .advanced = true});
-  return type == Format::Csv ? make_csv_reader(std::move(csv)) : make_json_reader(json);
+  auto reader = type == Format::Csv ? make_csv_reader(std::move(csv)) : make_json_reader(json);
+  reader->charset = charset(format);
+  return reader;
 }
 
 std::shared_ptr<const Writer> read_writer(Settings& format) {
@@ -107,6 +122,13 @@ std::shared_ptr<const Writer> writer_setting(Settings& settings) {
   settings.group({.key = "format", .help = "How records are written.", .fallback = "json"},
                  [&](Settings& format) { writer = read_writer(format); });
   return writer;
+}
+
+Compression compression_setting(Settings& settings) {
+  return settings.choice<Compression>({.key = "compression",
+                                       .help = "Compresses the output.",
+                                       .fallback = "none",
+                                       .choices = {"none", "gzip", "zstd"}});
 }
 
 }  // namespace headrace

@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "formats/bytes/compression.h"
 #include "formats/reader.h"
 #include "formats/writer.h"
 #include "runtime/settings/settings.h"
@@ -11,5 +12,6 @@ namespace headrace {
 
 std::shared_ptr<const Reader> reader_setting(Settings& settings);
 std::shared_ptr<const Writer> writer_setting(Settings& settings);
+Compression compression_setting(Settings& settings);
 
 }  // namespace headrace

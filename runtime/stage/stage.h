@@ -32,6 +32,7 @@ enum class Delivery : std::uint8_t {
   ExactlyOnce,
   Idempotent,  // A record may be written again, to no effect.
   AtLeastOnce,
+  AtMostOnce,  // The origin cannot go back, so an outage ends the run.
 };
 
 // What the runtime must know about a configured stage.
@@ -59,7 +60,7 @@ struct Traits {
   bool commits_position = false;
   bool keeps_records = true;  // False for a destination that discards them.
   Delivery delivery = Delivery::ExactlyOnce;
-  // Why it is `AtLeastOnce`.
+  // Why it is one of the last two.
   std::string_view delivery_reason;
   // The origin shares its input with other instances, and a part can move between them.
   bool shares_input = false;
@@ -171,6 +172,8 @@ class Origin : public Stage {
   virtual void wait(std::chrono::milliseconds longest) = 0;
   // A checkpoint will follow `chunk`, which is the last one read, or empty.
   virtual void mark_checkpoint(Chunk& /*chunk*/, StateWriter& /*state*/) {}
+  // Someone is waiting for what was read to be durable, so the next checkpoint should not wait.
+  virtual bool wants_checkpoint() const { return false; }
   virtual OriginProgress progress() const { return {}; }
   virtual std::shared_ptr<const Reader> reader() const = 0;
   // Forgets that it read the sources whose name or path matches the glob, and returns their paths.

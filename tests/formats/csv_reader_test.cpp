@@ -123,9 +123,8 @@ TEST(CsvReaderTest, AnOversizedRowIsAnErrorOnItsOwn) {
 
 TEST(CsvReaderTest, RefusesWhatIsNotUtf8Text) {
   using namespace std::string_view_literals;
-  EXPECT_THAT(read("\xFF\xFEx\0,\0y\0"sv), HasSubstr("UTF-16"));
   EXPECT_THAT(read("x\0,\0y\0\n\0"sv), HasSubstr("UTF-16"));
-  EXPECT_THAT(read("\x1F\x8B\x08"), HasSubstr("gzip"));
+  EXPECT_THAT(read("\x1F\x8B\x08"), HasSubstr("compressed"));
   EXPECT_THAT(read("a,\"b\n1,2\n"), HasSubstr("the header has a quote that is not closed"));
 }
 

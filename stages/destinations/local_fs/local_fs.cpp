@@ -53,8 +53,11 @@ class LocalFs final : public Destination {
       settings.problem("prefix", "a prefix has no '/' or leading '.', and is at most 128 bytes");
     }
     options_.writer = writer_setting(settings);
-    options_.max_bytes = settings.size(
-        {.key = "max_bytes", .help = "A file ends at this size; 0 for never.", .fallback = "1 GB"});
+    options_.compression = compression_setting(settings);
+    options_.max_bytes =
+        settings.size({.key = "max_bytes",
+                       .help = "A file ends at this size, before compression; 0 for never.",
+                       .fallback = "1 GB"});
     options_.max_records =
         settings.integer({.key = "max_records",
                           .help = "A file ends at this many records; 0 for never.",
@@ -82,7 +85,8 @@ class LocalFs final : public Destination {
                                 .advanced = true});
     traits.has_events = true;
     traits.writes = {path_.root,
-                     fmt::format("{}0-1.{}", options_.prefix, options_.writer->extension()),
+                     fmt::format("{}0-1.{}{}", options_.prefix, options_.writer->extension(),
+                                 extension_of(options_.compression)),
                      !path_.parts.empty()};
   }
 

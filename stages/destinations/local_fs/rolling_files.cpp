@@ -11,6 +11,10 @@ namespace {
 // record.
 constexpr std::size_t kMostSpareColumns = 200;
 
+// Rows wait to be compressed together, since small members compress badly.
+constexpr std::size_t kMemberBytes = 192 << 10;
+constexpr std::size_t kMostUncompressedBytes = 32 << 20;
+
 bool same_columns(const SharedColumns& a, const SharedColumns& b) {
   return a == b || (a && b && *a == *b);
 }
@@ -64,10 +68,10 @@ std::size_t RollingFiles::copy_rows(Current& current, const FolderRows& rows, st
   if (options_.max_records > 0) end = std::min(end, row + options_.max_records - current.records);
   if (options_.max_bytes > 0) {
     const std::size_t* last = std::lower_bound(&rows.ends[row], &rows.ends[end - 1],
-                                               start + options_.max_bytes - current.file->length);
+                                               start + options_.max_bytes - current.bytes);
     end = last - rows.ends.data() + 1;
   }
-  files_.append(*current.file, rows.bytes.view().substr(start, rows.start_of(end) - start));
+  append(current, rows.bytes.view().substr(start, rows.start_of(end) - start));
   current.records += end - row;
   return end;
 }
@@ -104,9 +108,10 @@ void RollingFiles::write_by_name(Current& current, const Value& root, const std:
 
 void RollingFiles::start_file(Current& current, SharedColumns columns) {
   const auto folder = (options_.root / current.folder / "-").lexically_normal().parent_path();
-  current.file =
-      &files_.create(folder, options_.prefix, fmt::format(".{}", options_.writer->extension()));
-  current.records = 0;
+  current.file = &files_.create(
+      folder, options_.prefix,
+      fmt::format(".{}{}", options_.writer->extension(), extension_of(options_.compression)));
+  current.records = current.bytes = 0;
   current.opened = Clock::now();
   latest_columns_ = current.columns = std::move(columns);
   placements_.clear();
@@ -114,19 +119,40 @@ void RollingFiles::start_file(Current& current, SharedColumns columns) {
 }
 
 void RollingFiles::flush(Current& current) {
-  if (pending_.size() > 0) files_.append(*current.file, pending_.view());
+  if (pending_.size() > 0) append(current, pending_.view());
   pending_.clear();
+}
+
+void RollingFiles::append(Current& current, std::string_view bytes) {
+  current.bytes += bytes.size();
+  if (options_.compression == Compression::None) return files_.append(*current.file, bytes);
+  current.uncompressed += bytes;
+  uncompressed_bytes_ += bytes.size();
+  if (current.uncompressed.size() >= kMemberBytes) write_member(current);
+  if (uncompressed_bytes_ < kMostUncompressedBytes) return;
+  for (Current& other : currents_) write_member(other);
+}
+
+// Recovery cuts a file back to its length at a checkpoint, which is always the end of a member.
+void RollingFiles::write_member(Current& current) {
+  if (current.uncompressed.empty()) return;
+  const std::string bytes = std::exchange(current.uncompressed, {});
+  uncompressed_bytes_ -= bytes.size();
+  compressed_.clear();
+  compress(options_.compression, bytes, compressed_);
+  files_.append(*current.file, compressed_.view());
 }
 
 void RollingFiles::finish_file(Current& current) {
   if (current.file == nullptr) return;
   flush(current);
+  write_member(current);
   OutputFiles::finish(*std::exchange(current.file, nullptr));
 }
 
 bool RollingFiles::is_full(const Current& current) const {
   return (options_.max_records > 0 && current.records >= options_.max_records) ||
-         (options_.max_bytes > 0 && current.file->length + pending_.size() >= options_.max_bytes);
+         (options_.max_bytes > 0 && current.bytes + pending_.size() >= options_.max_bytes);
 }
 
 void RollingFiles::sync(StateWriter& state, bool finishing) {
@@ -135,6 +161,7 @@ void RollingFiles::sync(StateWriter& state, bool finishing) {
     return limit.count() > 0 && now - since >= limit;
   };
   for (Current& current : currents_) {
+    write_member(current);
     if (finishing || is_past(current.opened, options_.max_age) ||
         is_past(current.written, options_.max_idle)) {
       finish_file(current);

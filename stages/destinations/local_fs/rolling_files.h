@@ -5,6 +5,7 @@
 #include <optional>
 #include <unordered_map>
 
+#include "formats/bytes/compression.h"
 #include "runtime/files/output_files.h"
 #include "stages/destinations/local_fs/encoded_rows.h"
 
@@ -14,6 +15,7 @@ struct RollingOptions {
   std::filesystem::path root;
   std::string prefix;
   std::shared_ptr<const Writer> writer;
+  Compression compression = Compression::None;
   // Zero for no limit.
   std::uint64_t max_bytes = 0;
   std::uint64_t max_records = 0;
@@ -46,6 +48,8 @@ class RollingFiles {
     OutputFiles::File* file = nullptr;  // Null between two files.
     SharedColumns columns;
     std::uint64_t records = 0;
+    std::uint64_t bytes = 0;  // Before compression.
+    std::string uncompressed;
     std::string source;  // Of the last record.
     Clock::time_point opened;
     Clock::time_point written;
@@ -57,6 +61,8 @@ class RollingFiles {
   void start_file(Current& current, SharedColumns columns);
   void finish_file(Current& current);
   void flush(Current& current);
+  void append(Current& current, std::string_view bytes);
+  void write_member(Current& current);
   bool is_full(const Current& current) const;
 
   RollingOptions options_;
@@ -64,6 +70,8 @@ class RollingFiles {
   std::list<Current> currents_;  // The one written to last comes first.
   std::unordered_map<std::string, std::list<Current>::iterator> by_folder_;
   SharedColumns latest_columns_;
+  std::size_t uncompressed_bytes_ = 0;
+  Buffer compressed_;
 
   // For the folder being written.
   Buffer pending_;

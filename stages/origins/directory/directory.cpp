@@ -3,17 +3,17 @@
 #include <algorithm>
 #include <deque>
 
-#include "record/text.h"
 #include "runtime/json.h"
 #include "runtime/log.h"
 #include "runtime/settings/format_settings.h"
 #include "runtime/stage/catalogue.h"
-#include "stages/origins/directory/file_reader.h"
-#include "stages/origins/directory/folder_scanner.h"
+#include "stages/origins/directory/ledger.h"
 #include "stages/origins/directory/retirement.h"
-#include "stages/origins/directory/waiting_files.h"
+#include "stages/origins/source/file_reader.h"
+#include "stages/origins/source/folder_scanner.h"
+#include "stages/origins/source/waiting_files.h"
 
-namespace headrace::directory {
+namespace headrace::source {
 namespace {
 
 using Clock = std::chrono::steady_clock;
@@ -65,11 +65,7 @@ class Directory final : public Origin {
     if (settings.given("quiet_period")) quiet_period_ = quiet;
   }
 
-  void check_connection() const override {
-    FolderScanner scanner;
-    scanner.root = scanner_.root;
-    scanner.scan_all();
-  }
+  void check_connection() const override { scanner_.check_root(); }
 
   void open(const Opening& opening) override {
     environment_ = &opening.environment;
@@ -78,7 +74,8 @@ class Directory final : public Origin {
           "--fresh would delete output whose input was archived or deleted; `headrace reset` "
           "starts over and keeps it");
     }
-    exclude_own_output();
+    scanner_.excluded.insert(archive_);
+    scanner_.exclude_own_output(environment_->output_folders);
     if (environment_->preview) quiet_period_ = 0s;
     if (!quiet_period_) quiet_period_ = environment_->follow ? 60s : 1s;
     if (environment_->follow) scanner_.start_watching();
@@ -121,8 +118,6 @@ class Directory final : public Origin {
   enum class Order : std::uint8_t { Name, Time };
   enum class After : std::uint8_t { Keep, Archive, Delete };
 
-  static constexpr std::size_t kMostBookmarks = 1000;
-
   bool retires() const { return after_ != After::Keep && !environment_->preview; }
 
   // At the start, and each time that it has caught up after reading something.
@@ -147,22 +142,6 @@ class Directory final : public Origin {
     }
   }
 
-  void exclude_own_output() {
-    scanner_.excluded.insert(archive_);
-    for (const OutputFolder& output : environment_->output_folders) {
-      scanner_.excluded.insert(output.root);
-      std::error_code missing;
-      const bool is_same =
-          output.root == scanner_.root || equivalent(output.root, scanner_.root, missing);
-      if (is_same && scanner_.matches(output.sample_name) &&
-          (!output.has_subfolders || scanner_.subfolders)) {
-        throw std::runtime_error(
-            fmt::format("the pipeline would read its own output in {}; write to another folder",
-                        output.root.native()));
-      }
-    }
-  }
-
   // Fills the queue. False if there is nothing to read.
   bool find_files(StateWriter& state) {
     const Clock::time_point now = Clock::now();
@@ -177,10 +156,7 @@ class Directory final : public Origin {
     if (is_full) {
       ledger_.forget_missing(files, state);
       progress_.files_ignored = scanner_.ignored();
-      // For changes that no notification tells of, as on a network share. At most 1% of a core.
-      next_scan_ = !environment_->follow
-                       ? Clock::time_point::max()
-                       : now + std::max<Clock::duration>(2s, 100 * (Clock::now() - now));
+      next_scan_ = environment_->follow ? FolderScanner::next_scan(now) : Clock::time_point::max();
     }
 
     std::ranges::sort(files, [&](const FoundFile& a, const FoundFile& b) {
@@ -202,13 +178,14 @@ class Directory final : public Origin {
     if (waiting_.holds(file)) return;
     const LedgerEntry* entry = ledger_.find(file.path);
     const bool is_same = entry != nullptr && entry->identity == file.status.identity;
-    const std::uint64_t done = is_same ? std::min(entry->position.offset, file.status.size) : 0;
-    if (is_same && entry->complete_at == file.status.changed && done == file.status.size &&
+    if (is_same && entry->complete_at == file.status.changed &&
+        entry->complete_size == file.status.size &&
         (!retires() || entry->position.has_unkept_errors || (entry->retiring && scanned_))) {
       progress_.files_skipped += scanned_ ? 0 : 1;
       return;
     }
-    progress_.bytes_known += file.status.size - done;
+    progress_.bytes_known +=
+        file.status.size - (is_same ? std::min(entry->position.offset, file.status.size) : 0);
     queue_.push_back(std::move(file));
   }
 
@@ -218,11 +195,15 @@ class Directory final : public Origin {
     // A retired file's name may come again, even with the same content.
     const bool is_new =
         entry == nullptr || (entry->retiring && entry->identity != found.status.identity);
-    std::optional<FileReader::Bookmark> bookmark;
-    if (auto kept = bookmarks_.extract(found.path)) bookmark = std::move(kept.mapped());
+    const Position position = is_new ? Position() : entry->position;
     try {
-      file_.emplace(found.path, *reader_, environment_->chunk_bytes,
-                    is_new ? Position() : entry->position, std::move(bookmark));
+      file_ = parked_.take(found.path, position);
+      if (!file_) {
+        file_ = std::make_unique<FileReader>(found.path, *reader_, environment_->chunk_bytes);
+        if (!file_->resume(position))
+          log(Level::Info, found.path,
+              "it no longer starts with what was read, and is read from the top");
+      }
     } catch (const std::system_error& error) {
       if (error.code() == std::errc::permission_denied)
         return fail_file(found, error.what(), chunk, state);
@@ -258,19 +239,24 @@ class Directory final : public Origin {
 
   // Nothing if the caller should simply go on.
   std::optional<Reading> read_file(Chunk& chunk, StateWriter& state) {
-    using Step = FileReader::Step;
     const std::uint64_t before = file_->position().offset;
+    const std::uint64_t bytes_before = file_->file_offset();
     Step step = Step::End;
     try {
-      step = file_->read(chunk, false);
-      if (step == Step::Incomplete && is_quiet()) step = file_->read(chunk, true);
+      step = file_->read(chunk, Rest::More);
+      if (step == Step::Incomplete && is_quiet()) step = file_->read(chunk, Rest::Nothing);
     } catch (const FormatError& error) {
       fail_file({file_->path(), file_->status()}, error.what(), chunk, state);
       file_.reset();
       return Reading::Chunk;
     }
-    progress_.bytes_read += file_->position().offset - before;
-    if (step == Step::Chunk) describe(chunk.batch);
+    progress_.bytes_read += file_->file_offset() - bytes_before;
+    if (step == Step::Damaged) {
+      log(Level::Error, file_->path(), chunk.batch.unreadable.back().message);
+      ++progress_.files_failed;
+      step = Step::Chunk;
+    }
+    if (step == Step::Chunk) describe_file(*file_, scanner_.root, chunk.batch);
 
     const bool ended = step == Step::End || file_->at_end();
     const bool may_retire = ended && retires() && !file_->position().has_unkept_errors;
@@ -290,8 +276,8 @@ class Directory final : public Origin {
     LedgerEntry& entry = ledger_.find_or_add(file.path);
     ledger_.set_identity(entry, file.status.identity);
     entry.position = file_->position();
-    entry.complete_at =
-        ended && entry.position.offset == file.status.size ? file.status.changed : 0;
+    entry.complete_size = file_->is_compressed() ? file.status.size : entry.position.offset;
+    entry.complete_at = ended && entry.complete_size == file.status.size ? file.status.changed : 0;
     entry.retiring = retiring && file_->current_status() == file.status;
     Ledger::save(entry, state);
     if (entry.retiring) {
@@ -308,29 +294,13 @@ class Directory final : public Origin {
   }
 
   void close_file() {
-    const std::string& path = file_->path();
     if (file_->position().offset > started_at_) {
       ++progress_.files_read;
     } else if (!environment_->follow && started_at_ > 0) {
       ++progress_.files_skipped;
     }
-    if (environment_->follow) {
-      if (bookmarks_.size() >= kMostBookmarks) bookmarks_.clear();
-      bookmarks_.emplace(path, file_->take_bookmark());
-    }
+    if (environment_->follow) parked_.park(std::move(file_));
     file_.reset();
-  }
-
-  void describe(Batch& batch) const {
-    const std::filesystem::path path = file_->path();
-    const auto add = [&](std::string_view name, const std::string& value) {
-      batch.attributes =
-          with_attribute(batch.attributes, name, text::make_valid(value), batch.memory.arena);
-    };
-    add("file", path);
-    add("filename", path.filename());
-    add("baseDir", scanner_.root);
-    add("mtime", std::to_string(file_->status().modified / 1'000'000));
   }
 
   std::shared_ptr<const Reader> reader_;
@@ -346,16 +316,16 @@ class Directory final : public Origin {
   Clock::time_point next_scan_;
   bool scanned_ = false;
   std::deque<FoundFile> queue_;
-  std::map<std::string, FileReader::Bookmark> bookmarks_;
+  ParkedFiles parked_;
   OriginProgress progress_;
   bool wants_events_ = false;
   std::optional<std::uint64_t> files_at_last_pause_;
 
-  std::optional<FileReader> file_;
+  std::unique_ptr<FileReader> file_;
   std::uint64_t started_at_ = 0;
 };
 
 const Registered<Directory> kRegistered;
 
 }  // namespace
-}  // namespace headrace::directory
+}  // namespace headrace::source

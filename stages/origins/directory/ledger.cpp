@@ -6,22 +6,21 @@
 #include <vector>
 
 #include "record/scalar.h"
-#include "runtime/json.h"
+#include "stages/origins/source/saved_fields.h"
 
-namespace headrace::directory {
+namespace headrace::source {
 namespace {
 
 // Long enough for a folder that was unmounted, or moved away, to come back.
 constexpr std::int64_t kRememberMissingMicroseconds = 30LL * 86'400 * 1'000'000;
 
-// The saved fields, in their saved order. New ones go at the end.
 template <typename Entry, typename Visit>
-void each_saved_field(Entry& entry, Visit visit) {
+void with_saved_fields(Entry& entry, Visit visit) {
   auto& at = entry.position;
-  const auto all = [&](auto&... field) { (visit(field), ...); };
-  all(entry.identity.inode, entry.identity.born, at.offset, at.line, at.digest, at.decoder_state,
-      at.head_bytes, at.head_ending, at.after_unterminated_line, at.has_unkept_errors,
-      entry.complete_at, entry.retiring, entry.missing_since, entry.failed_at);
+  visit(entry.identity.inode, entry.identity.born, at.offset, at.line, at.digest, at.decoder_state,
+        at.head_bytes, at.head_ending, at.after_unterminated_line, at.has_unkept_errors,
+        entry.complete_at, entry.retiring, entry.missing_since, entry.failed_at,
+        entry.complete_size, at.start, at.context);
 }
 
 }  // namespace
@@ -31,8 +30,8 @@ void Ledger::load(const SavedState& saved) {
     const Json fields = Json::from_cbor(value);
     LedgerEntry read{static_cast<std::uint64_t>(parse_integer(key).value_or(0)),
                      from_saved(fields.at(0))};
-    std::size_t next = 1;
-    each_saved_field(read, [&](auto& field) { fields.at(next++).get_to(field); });
+    with_saved_fields(read, [&](auto&... field) { load_fields(fields, 1, field...); });
+    if (read.complete_size == 0) read.complete_size = read.position.offset;  // An older entry.
     last_id_ = std::max(last_id_, read.id);
     LedgerEntry& entry = by_path_[read.path] = read;
     by_identity_[entry.identity] = &entry;
@@ -41,10 +40,8 @@ void Ledger::load(const SavedState& saved) {
 
 void Ledger::save(const LedgerEntry& entry, StateWriter& state) {
   Json fields = Json::array({to_saved(entry.path)});
-  each_saved_field(entry, [&](const auto& field) { fields.push_back(field); });
-  std::string saved;
-  Json::to_cbor(fields, saved);
-  state.put(std::to_string(entry.id), std::move(saved));
+  with_saved_fields(entry, [&](const auto&... field) { save_fields(fields, field...); });
+  state.put(std::to_string(entry.id), to_cbor(fields));
 }
 
 LedgerEntry* Ledger::find(const std::string& path) {
@@ -134,4 +131,4 @@ void Ledger::forget_missing(std::span<const FoundFile> files, StateWriter& state
   }
 }
 
-}  // namespace headrace::directory
+}  // namespace headrace::source

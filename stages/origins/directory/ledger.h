@@ -7,32 +7,21 @@
 #include <unordered_map>
 #include <vector>
 
-#include "formats/reader.h"
 #include "runtime/state/stage_state.h"
-#include "stages/origins/directory/file_status.h"
+#include "stages/origins/source/file_status.h"
+#include "stages/origins/source/position.h"
 
-namespace headrace::directory {
-
-// How far a file was read, and proof of what was in it.
-struct Position {
-  std::uint64_t offset = 0;
-  std::uint64_t line = 1;
-  std::uint64_t digest = 0;  // Of all bytes before `offset`.
-  DecoderState decoder_state = 0;
-  // What the format was shown to learn the layout. A resumed file shows it the same again.
-  std::uint64_t head_bytes = 0;
-  Ending head_ending = Ending::More;
-  bool after_unterminated_line = false;
-  bool has_unkept_errors = false;  // The file is the only copy of some rejected input.
-};
+namespace headrace::source {
 
 struct LedgerEntry {
   std::uint64_t id = 0;
   std::string path;
   Identity identity;
   Position position;
-  // The file's change time when it was read to its end. While that stands, it need not be opened.
+  // The file's change time and size when it was read to its end. While they stand, it need not be
+  // opened.
   std::int64_t complete_at = 0;
+  std::uint64_t complete_size = 0;
   std::int64_t failed_at = 0;  // Its change time when it was found unreadable.
   bool retiring = false;       // It is to be archived or deleted.
   std::int64_t missing_since = 0;
@@ -65,4 +54,4 @@ class Ledger {
   std::uint64_t scans_ = 0;
 };
 
-}  // namespace headrace::directory
+}  // namespace headrace::source

@@ -3,7 +3,7 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 
-namespace headrace::directory {
+namespace headrace::source {
 namespace {
 
 namespace fs = std::filesystem;
@@ -45,4 +45,4 @@ void retire(const FoundFile& file, const fs::path& archive_as, FileSystem& files
   files.sync_folder(fs::path(file.path).parent_path());
 }
 
-}  // namespace headrace::directory
+}  // namespace headrace::source

@@ -55,9 +55,10 @@ void MessageCopier::add(const rd_kafka_message_t& message, const std::string& so
     for (std::size_t at = 0; rd_kafka_header_get_all(headers, at, &name, &value, &size) == 0; ++at)
       list = with_bytes(list, "header", '.' + text::make_valid(name), view_of(value, size));
   }
-  add_message(view_of(message.payload, message.len),
-              {{}, source_name_, static_cast<std::uint64_t>(message.offset), list}, batch_);
-  bytes_ += message.len + sizeof(Message);
+  add_raw_message(view_of(message.payload, message.len),
+                  {{}, source_name_, static_cast<std::uint64_t>(message.offset), list}, reader_,
+                  reader_.max_record_bytes(), batch_);
+  bytes_ += sizeof(Message);
 }
 
 }  // namespace headrace::kafka

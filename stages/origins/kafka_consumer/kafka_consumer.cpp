@@ -169,7 +169,7 @@ class KafkaConsumer final : public Origin, public GroupSource {
   Reading read_now(Chunk& chunk) {
     if (member_->rebalance() && !rebalance(chunk))
       return chunk.settles ? Reading::Chunk : Reading::NothingYet;
-    MessageCopier copier(chunk.batch);
+    MessageCopier copier(*reader_, chunk.batch);
     bool heard = false;
     while (copier.bytes() < environment_->chunk_bytes && !member_->rebalance()) {
       const Fetched message = held_ ? std::move(held_) : member_->poll(0);

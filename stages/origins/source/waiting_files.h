@@ -5,9 +5,9 @@
 #include <set>
 #include <string>
 
-#include "stages/origins/directory/file_status.h"
+#include "stages/origins/source/file_status.h"
 
-namespace headrace::directory {
+namespace headrace::source {
 
 // Files that are not worth opening again until they change, or have been quiet long enough.
 class WaitingFiles {
@@ -36,4 +36,4 @@ class WaitingFiles {
   std::set<std::pair<Clock::time_point, std::string>> by_time_;
 };
 
-}  // namespace headrace::directory
+}  // namespace headrace::source

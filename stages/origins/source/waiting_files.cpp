@@ -1,10 +1,10 @@
-#include "stages/origins/directory/waiting_files.h"
+#include "stages/origins/source/waiting_files.h"
 
 #include <algorithm>
 
 #include "record/scalar.h"
 
-namespace headrace::directory {
+namespace headrace::source {
 
 void WaitingFiles::forget(const std::string& path) {
   if (const auto wait = waits_.extract(path)) by_time_.erase({wait.mapped().until, path});
@@ -50,4 +50,4 @@ void WaitingFiles::add_due(std::set<std::string>& paths) {
   }
 }
 
-}  // namespace headrace::directory
+}  // namespace headrace::source

@@ -9,7 +9,7 @@
 #include <memory>
 #include <string_view>
 
-namespace headrace::directory {
+namespace headrace::source {
 
 // A running hash, which does not depend on how its input is divided.
 class Digest {
@@ -24,4 +24,4 @@ class Digest {
                                                                   XXH3_freeState};
 };
 
-}  // namespace headrace::directory
+}  // namespace headrace::source

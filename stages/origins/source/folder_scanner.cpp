@@ -1,5 +1,6 @@
-#include "stages/origins/directory/folder_scanner.h"
+#include "stages/origins/source/folder_scanner.h"
 
+#include <fmt/format.h>
 #include <fnmatch.h>
 #include <poll.h>
 #include <sys/inotify.h>
@@ -7,7 +8,7 @@
 #include <algorithm>
 #include <array>
 
-namespace headrace::directory {
+namespace headrace::source {
 namespace {
 
 bool is_in_progress(std::string_view name) {
@@ -18,6 +19,25 @@ bool is_in_progress(std::string_view name) {
 
 bool FolderScanner::matches(const std::string& name) const {
   return !is_in_progress(name) && ::fnmatch(pattern.c_str(), name.c_str(), FNM_CASEFOLD) == 0;
+}
+
+void FolderScanner::check_root() const {
+  std::error_code error;
+  const std::filesystem::directory_iterator entries(root, error);
+  if (error) throw std::system_error(error, "cannot read the folder " + root.native());
+}
+
+void FolderScanner::exclude_own_output(const std::vector<OutputFolder>& outputs) {
+  for (const OutputFolder& output : outputs) {
+    excluded.insert(output.root);
+    std::error_code missing;
+    const bool is_same = output.root == root || equivalent(output.root, root, missing);
+    if (is_same && matches(output.sample_name) && (!output.has_subfolders || subfolders)) {
+      throw std::runtime_error(
+          fmt::format("the pipeline would read its own output in {}; write to another folder",
+                      output.root.native()));
+    }
+  }
 }
 
 // Without a notifier, as when the user's limit of them is reached, the timed scans still work.
@@ -31,6 +51,13 @@ std::vector<FoundFile> FolderScanner::scan_all() {
   watched_.clear();
   scan(root, files);
   return files;
+}
+
+// For changes that no notification tells of, as on a network share. At most 1% of a core.
+std::chrono::steady_clock::time_point FolderScanner::next_scan(
+    std::chrono::steady_clock::time_point start) {
+  using Clock = std::chrono::steady_clock;
+  return start + std::max<Clock::duration>(std::chrono::seconds(2), 100 * (Clock::now() - start));
 }
 
 void FolderScanner::scan(const std::filesystem::path& folder, std::vector<FoundFile>& files) {
@@ -84,4 +111,4 @@ void FolderScanner::wait(std::chrono::milliseconds longest, const StopSignal* st
          static_cast<int>(std::clamp<long>(longest.count(), 0, 60'000)));
 }
 
-}  // namespace headrace::directory
+}  // namespace headrace::source

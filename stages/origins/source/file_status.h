@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-namespace headrace::directory {
+namespace headrace::source {
 
 // Follows a file through renames. The time of birth tells a reused inode from the old file.
 struct Identity {
@@ -33,4 +33,4 @@ struct FoundFile {
   FileStatus status;
 };
 
-}  // namespace headrace::directory
+}  // namespace headrace::source

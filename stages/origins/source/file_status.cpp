@@ -1,11 +1,11 @@
-#include "stages/origins/directory/file_status.h"
+#include "stages/origins/source/file_status.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>
 
 #include "runtime/files/descriptor.h"
 
-namespace headrace::directory {
+namespace headrace::source {
 namespace {
 
 constexpr unsigned kWanted = STATX_BASIC_STATS | STATX_BTIME;
@@ -39,4 +39,4 @@ FileStatus status_of(int descriptor, const std::string& path) {
   return convert(found);
 }
 
-}  // namespace headrace::directory
+}  // namespace headrace::source

@@ -7,10 +7,10 @@
 #include <string>
 #include <vector>
 
-#include "runtime/stage/stop_signal.h"
-#include "stages/origins/directory/file_status.h"
+#include "runtime/stage/stage.h"
+#include "stages/origins/source/file_status.h"
 
-namespace headrace::directory {
+namespace headrace::source {
 
 // Finds the files to read, and in follow mode hears of changes to them.
 class FolderScanner {
@@ -21,10 +21,17 @@ class FolderScanner {
   std::set<std::filesystem::path> excluded;
 
   bool matches(const std::string& name) const;
+  // Throws if the root cannot be read.
+  void check_root() const;
+  // Throws if the pipeline writes files that it would read.
+  void exclude_own_output(const std::vector<OutputFolder>& outputs);
   // From now on, scans also watch the folders that they visit.
   void start_watching();
 
   std::vector<FoundFile> scan_all();
+  // When to scan again, after a scan that began at `start`.
+  static std::chrono::steady_clock::time_point next_scan(
+      std::chrono::steady_clock::time_point start);
   // Of the last full scan.
   std::uint64_t ignored() const { return ignored_; }
 
@@ -40,4 +47,4 @@ class FolderScanner {
   std::uint64_t ignored_ = 0;
 };
 
-}  // namespace headrace::directory
+}  // namespace headrace::source

@@ -1,0 +1,69 @@
+#include <fmt/format.h>
+
+#include "tests/support/packing.h"
+#include "tests/support/pipeline_test.h"
+
+namespace headrace::test {
+namespace {
+
+class PipeTest : public PipelineTest {
+ protected:
+  // The command that converts between two formats.
+  std::string converter(const std::string& from, const std::string& to) {
+    save(
+        fmt::format("version: 1\nstages:\n  in: {{type: stdin, format: {}}}\n"
+                    "  out: {{type: stdout, inputs: [in], format: {}}}\n"
+                    "errors: {{type: local_fs, path: errors}}\n",
+                    from, to));
+    return fmt::format("{} run {}", HEADRACE_BINARY, (folder / "pipeline.yaml").native());
+  }
+};
+
+TEST_F(PipeTest, ItConvertsAllItsInputEachTime) {
+  const std::string command = converter("csv", "json");
+  const std::string expected = "{\"a\":\"1\",\"b\":\"é\"}\n{\"a\":\"3\",\"b\":\"4\"}\n";
+  EXPECT_EQ(filtered(command, "a;b\n1;é\n3;4"), expected);
+  EXPECT_EQ(filtered("iconv -f UTF-8 -t UTF-16 | gzip | " + command, "a;b\n1;é\n3;4"), expected);
+  EXPECT_EQ(filtered("while IFS= read -rN1 c; do printf %s \"$c\"; sleep 0.01; done | " + command,
+                     "a;b\n1;é\n3;4"),
+            expected);
+  EXPECT_EQ(filtered(command, ""), "");
+}
+
+TEST_F(PipeTest, ALargeInputArrivesWholeAndInOrder) {
+  EXPECT_EQ(filtered("(echo n; seq 500000) | " + converter("csv", "csv, compression: zstd") +
+                         " | zstd -d | cksum",
+                     ""),
+            filtered("(echo n; seq 500000) | cksum", ""));
+}
+
+TEST_F(PipeTest, ARecordIsPrintedBeforeTheInputEnds) {
+  EXPECT_EQ(
+      filtered(
+          "coproc " + converter("json", "json") +
+              "; echo '{\"a\":1}' >&${COPROC[1]}; read -r line <&${COPROC[0]}; echo \"$line\"; "
+              "kill $COPROC_PID; wait",
+          ""),
+      "{\"a\":1}\n");
+}
+
+TEST_F(PipeTest, CsvIsWrittenByNameUnderOneHeader) {
+  EXPECT_EQ(filtered(converter("json", "csv"), R"({"a":1,"b":2} {"b":3,"a":4} {"c":5} {"b":6})"),
+            "a,b\n1,2\n4,3\n,6\n");
+  EXPECT_THAT(errors("message"), ::testing::ElementsAre(HasSubstr("'c' is not in the header")));
+}
+
+TEST_F(PipeTest, AClosedOutputEndsAnEndlessInput) {
+  EXPECT_EQ(filtered("(yes 7 || true) | " + converter("json", "json") + " | head -2", ""),
+            "7\n7\n");
+}
+
+TEST_F(PipeTest, CutCompressedInputFailsTheRun) {
+  EXPECT_THAT(filtered("seq 100000 | gzip | (head -c 9000; cat >/dev/null) | " +
+                           converter("json", "json") + " 2>&1 >/dev/null; echo code $?",
+                       ""),
+              ::testing::AllOf(HasSubstr("cut short at byte 9000"), HasSubstr("code 1")));
+}
+
+}  // namespace
+}  // namespace headrace::test

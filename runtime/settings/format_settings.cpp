@@ -1,30 +1,28 @@
 #include "runtime/settings/format_settings.h"
 
 #include "formats/bytes/transcoder.h"
-#include "formats/csv/csv.h"
-#include "formats/json/json.h"
+#include "runtime/settings/formats/formats.h"
 
 namespace headrace {
 namespace {
 
-enum class Format : std::uint8_t { Csv, Json };
+using formats::Format;
 
-Setting::When when_csv() { return {"type", "csv"}; }
-
-Format format_type(Settings& format) {
-  return format.choice<Format>({.key = "type", .help = "The format.", .choices = {"csv", "json"}});
-}
-
-std::optional<char> delimiter(Settings& format, std::string help, std::string fallback) {
-  const std::string text = format.text(
-      {.key = "delimiter", .help = std::move(help), .fallback = fallback, .when = when_csv()});
-  if (text.empty()) return std::nullopt;
-  if (text == "tab" || text == "\\t") return '\t';
-  if (text.size() > 1 || std::string_view("\"\r\n\0", 4).find(text[0]) != std::string_view::npos) {
-    format.problem("delimiter", "the delimiter is one ASCII character, and no quote or line end",
-                   "Write `tab` for a tab.");
+// Reads `type`, and then the settings of every format that has such a `side`.
+template <typename Make>
+Make chosen_format(Settings& settings, Make (*Format::*side)(Settings&)) {
+  Setting type{.key = "type", .help = "The format."};
+  for (const Format& format : formats::all()) {
+    if (format.*side != nullptr) type.choices.emplace_back(format.name);
   }
-  return text[0];
+  const std::string& name = type.choices[settings.choice<std::size_t>(type)];
+  Make chosen;
+  for (const Format& format : formats::all()) {
+    if (format.*side == nullptr) continue;
+    Make make = (format.*side)(settings);
+    if (format.name == name) chosen = std::move(make);
+  }
+  return chosen;
 }
 
 std::string charset(Settings& format) {
@@ -40,72 +38,16 @@ std::string charset(Settings& format) {
 }
 
 std::shared_ptr<const Reader> read_reader(Settings& format) {
-  const Format type = format_type(format);
-  CsvReadOptions csv;
-  csv.delimiter = delimiter(
-      format, "Separates the columns. If not given: comma, semicolon, tab or pipe, by file.", "");
-  csv.columns = format.texts({.key = "columns",
-                              .help = "Names the columns of files that have no header.",
-                              .fallback = "",
-                              .when = when_csv()});
-  const std::int64_t skip_lines =
-      format.integer({.key = "skip_lines",
-                      .help = "Lines above the header. If not given, a title is detected.",
-                      .fallback = "",
-                      .when = when_csv(),
-                      .advanced = true});
-  if (format.given("skip_lines")) csv.skip_lines = skip_lines;
-  csv.keep_empty_rows = format.flag({.key = "keep_empty_rows",
-                                     .help = "Makes a record of a row whose fields are all empty.",
-                                     .fallback = "false",
-                                     .when = when_csv(),
-                                     .advanced = true});
-  csv.allow_short_rows =
-      format.flag({.key = "allow_short_rows",
-                   .help = "Accepts a row that lacks its last fields; they are then absent.",
-                   .fallback = "false",
-                   .when = when_csv(),
-                   .advanced = true});
-  csv.trim_spaces =
-      format.flag({.key = "trim_spaces",
-                   .help = "Removes the spaces around names, and values that are not quoted.",
-                   .fallback = "false",
-                   .when = when_csv(),
-                   .advanced = true});
-  JsonReadOptions json;
-  json.split_arrays = format.flag({.key = "split_arrays",
-                                   .help = "Makes a record of each element of a top-level array.",
-                                   .fallback = "true",
-                                   .when = {"type", "json"},
-                                   .advanced = true});
-  csv.max_record_bytes = json.max_record_bytes =
+  const formats::MakeReader make = chosen_format(format, &Format::reading);
+  auto reader = make(
       format.size({.key = "max_record_bytes",
                    .help = "A longer record is an error.",
                    .fallback = std::to_string(Reader::kDefaultMaxRecordBytes / 1'000'000) + " MB",
                    .min = 64,
                    .max = 64'000'000,
-                   .advanced = true});
-  auto reader = type == Format::Csv ? make_csv_reader(std::move(csv)) : make_json_reader(json);
+                   .advanced = true}));
   reader->charset = charset(format);
   return reader;
-}
-
-std::shared_ptr<const Writer> read_writer(Settings& format) {
-  const Format type = format_type(format);
-  CsvWriteOptions csv;
-  csv.delimiter = delimiter(format, "Separates the columns.", ",").value_or(',');
-  csv.header = format.flag({.key = "header",
-                            .help = "Starts each file with the column names.",
-                            .fallback = "true",
-                            .when = when_csv()});
-  csv.spreadsheet = format.choice<bool>(
-      {.key = "dialect",
-       .help = "`plain` carries values unchanged, for programs. `spreadsheet` adds a byte-order "
-               "mark and CRLF, and keeps text that looks like a formula as text.",
-       .fallback = "plain",
-       .choices = {"plain", "spreadsheet"},
-       .when = when_csv()});
-  return type == Format::Csv ? make_csv_writer(csv) : make_json_writer();
 }
 
 }  // namespace
@@ -120,7 +62,7 @@ std::shared_ptr<const Reader> reader_setting(Settings& settings) {
 std::shared_ptr<const Writer> writer_setting(Settings& settings) {
   std::shared_ptr<const Writer> writer;
   settings.group({.key = "format", .help = "How records are written.", .fallback = "json"},
-                 [&](Settings& format) { writer = read_writer(format); });
+                 [&](Settings& format) { writer = chosen_format(format, &Format::writing)(); });
   return writer;
 }
 

@@ -17,6 +17,10 @@ bool is_among(const std::string& word, const std::string& values) {
   return !word.empty() && (' ' + values + ' ').find(' ' + word + ' ') != std::string::npos;
 }
 
+bool applies(const Setting& setting, std::map<std::string, std::string>& chosen) {
+  return setting.when.key.empty() || is_among(chosen[setting.when.key], setting.when.value);
+}
+
 }  // namespace
 
 Settings::Settings(const Node* node, LoadContext& context, std::string path)
@@ -42,14 +46,7 @@ Settings::Item Settings::declare(Setting setting, std::string kind) {
   const std::string& key = declared.key;
   const std::string path = path_.empty() ? key : path_ + '/' + key;
 
-  if (const auto& [choice, value] = declared.when;
-      !choice.empty() && !is_among(chosen_[choice], value)) {
-    if (given(key) && !chosen_[choice].empty()) {
-      problem(key, fmt::format("'{}' has no effect when {} is {}", key, choice, chosen_[choice]),
-              fmt::format("Remove it, or set `{}: {}`.", choice, value));
-    }
-    return {};
-  }
+  if (!applies(declared, chosen_)) return {};
   const Node* found = node_->find(key);
   const bool is_empty = !given(key) || (found->text.empty() && found->items.empty());
   if (is_empty && !declared.fallback) {
@@ -133,10 +130,25 @@ void Settings::problem(std::string_view key, const SyntaxError& error) {
 std::vector<Setting> Settings::finish() {
   if (node_ == nullptr) return std::move(declared_);
   std::vector<std::string> keys;
-  keys.reserve(declared_.size());
-  for (const Setting& setting : declared_) keys.push_back(setting.key);
+  // A key may be declared several times, each for other values of a choice.
+  std::set<std::string> in_effect;
+  std::map<std::string, std::vector<std::string>> values_for;
+  for (const Setting& setting : declared_) {
+    if (applies(setting, chosen_)) in_effect.insert(setting.key);
+    if (!values_for.contains(setting.key)) keys.push_back(setting.key);
+    values_for[setting.key].push_back(setting.when.value);
+  }
   for (const Node& item : node_->items) {
-    if (std::ranges::find(keys, item.key) != keys.end()) continue;
+    if (const auto known = std::ranges::find(declared_, item.key, &Setting::key);
+        known != declared_.end()) {
+      const std::string& choice = known->when.key;
+      if (in_effect.contains(item.key) || !given(item.key) || chosen_[choice].empty()) continue;
+      problem(item.key,
+              fmt::format("'{}' has no effect when {} is {}", item.key, choice, chosen_[choice]),
+              fmt::format("Remove it, or set `{}: {}`.", choice,
+                          fmt::join(values_for[item.key], " or ")));
+      continue;
+    }
     std::string hint = text::suggest(item.key, keys);
     if (hint.empty()) hint = fmt::format("The settings here are: {}.", fmt::join(keys, ", "));
     const Node key{.offset = item.key_offset};

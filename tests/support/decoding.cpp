@@ -34,7 +34,7 @@ Cut cut_chunk(const Decoder& decoder, std::string_view rest, DecoderState state,
 
 std::vector<std::string> read_placed_pieces(const Reader& reader, std::string_view source,
                                             std::size_t chunk_bytes) {
-  const auto decoder = open_decoder(reader, source);
+  auto decoder = open_decoder(reader, source);
   std::vector<std::string> pieces;
   DecoderState state = 0;
   Batch batch;
@@ -45,6 +45,8 @@ std::vector<std::string> read_placed_pieces(const Reader& reader, std::string_vi
     if (cut.kind == Cut::Oversized) pieces.push_back(fmt::format("{} !RECORD_TOO_LONG", at));
     if (cut.kind == Cut::Records) decoder->decode_input(batch, state);
     state = cut.state;
+    // Made again from what is saved, as after a restart.
+    if (cut.next) decoder = reader.resume(cut.next->context);
     const std::size_t first = pieces.size();
     for (const Span& span : batch.spans) pieces.push_back(fmt::format("{} ", at + span.offset));
     for (const Record& record : batch.records)

@@ -44,6 +44,19 @@ bool applies(const Json& setting, const Json& declarations, const Json& values) 
       .contains(qt(chosen(declarations, values, setting["when"].at("key"))));
 }
 
+// A key may be declared once for each value of a choice. One that is given stays in sight even
+// where it has no effect, so that it can be cleared.
+const Json* declaration_shown(const std::string& key, const Json& declarations,
+                              const Json& values) {
+  const Json* idle = nullptr;
+  for (const Json& setting : declarations) {
+    if (setting.at("key") != key) continue;
+    if (applies(setting, declarations, values)) return &setting;
+    if (idle == nullptr && values.contains(key)) idle = &setting;
+  }
+  return idle;
+}
+
 }  // namespace
 
 QToolButton* small_button(const QString& icon_name, const QString& tip, const QString& name) {
@@ -69,9 +82,8 @@ void Form::add_settings(const Json& declarations, const Path& parent, QFormLayou
   const Json values = value_at(tree(), parent);
   for (const Json& setting : declarations) {
     const std::string key = setting.at("key");
-    // One that is given stays in sight even where it has no effect, so that it can be cleared.
     if (setting.value("elsewhere", false) ||
-        (!applies(setting, declarations, values) && !values.contains(key)))
+        declaration_shown(key, declarations, values) != &setting)
       continue;
     QWidget* editor = make_editor(setting, parent / key);
     if (editor == nullptr) continue;

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <span>
+#include <string_view>
+
+#include "formats/reader.h"
+#include "formats/writer.h"
+#include "runtime/settings/settings.h"
+
+// The settings of each format. All formats declare theirs, each under a `when` that names it, so
+// two may give one key different meanings. Only the chosen format is then made.
+namespace headrace::formats {
+
+using MakeReader = std::function<std::shared_ptr<Reader>(std::size_t max_record_bytes)>;
+using MakeWriter = std::function<std::shared_ptr<const Writer>()>;
+
+struct Format {
+  std::string_view name;
+  MakeReader (*reading)(Settings& format);
+  MakeWriter (*writing)(Settings& format) = nullptr;
+};
+
+std::span<const Format> all();
+
+MakeReader csv_reading(Settings& format);
+MakeWriter csv_writing(Settings& format);
+MakeReader json_reading(Settings& format);
+MakeWriter json_writing(Settings& format);
+
+}  // namespace headrace::formats

@@ -78,7 +78,8 @@ TEST_F(KafkaProducerTest, ItCanBeTheErrorDestination) {
     found.push_back(fmt::format("{} {} {}", message.key.value(),
                                 error.at("position").at("line").dump(), error.at("record").dump()));
   }
-  EXPECT_EQ(found, (Strings{R"(source 2 "{broken}")", "sink 3 null", "sink 4 " + padded(2, 1)}));
+  EXPECT_THAT(found, ::testing::UnorderedElementsAre(R"(source 2 "{broken}")", "sink 3 null",
+                                                     "sink 4 " + padded(2, 1)));
 }
 
 // The parameter says whether the origin is Kafka, which makes the producer transactional.

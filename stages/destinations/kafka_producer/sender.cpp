@@ -29,6 +29,8 @@ bool is_about_topic(ErrorCode code) {
 Properties with_producer_defaults(Properties defaults) {
   defaults.insert({{"enable.idempotence", "true"},
                    {"acks", "all"},
+                   // Messages come a batch at a time, and each batch is waited for.
+                   {"linger.ms", "0"},
                    // As Java clients do, so that a key finds the same partition.
                    {"partitioner", "murmur2_random"},
                    // The topic's own limit decides.
@@ -45,7 +47,8 @@ Sender::Sender(const Connection& connection, const std::string& stage, const Sto
                            .stop = stop,
                            .defaults = with_producer_defaults(std::move(defaults)),
                            .on_delivery =
-                               [](const rd_kafka_message_t& message) {
+                               [this](const rd_kafka_message_t& message) {
+                                 --unreported_;
                                  *static_cast<ErrorCode*>(message._private) = message.err;
                                }}),
       topics_(client_),
@@ -143,18 +146,26 @@ ErrorCode Sender::produce(const Addressed& message, ErrorCode& outcome) {
       client_.get(), RD_KAFKA_VTYPE_RKT, message.topic->handle.get(), RD_KAFKA_VTYPE_VALUE,
       entry.payload.data(), entry.payload.size(), RD_KAFKA_VTYPE_KEY, key.data(), key.size(),
       RD_KAFKA_VTYPE_OPAQUE, &outcome, RD_KAFKA_VTYPE_HEADERS, headers.get(), RD_KAFKA_VTYPE_END);
-  if (code == kNoError) std::ignore = headers.release();
-  return code;
+  if (code != kNoError) return code;
+  std::ignore = headers.release();
+  ++unreported_;
+  return kNoError;
+}
+
+// Not `rd_kafka_flush`, during which librdkafka's threads spin.
+void Sender::flush() {
+  const auto all_reported = [&](int timeout) {
+    // Errors about the connection count as events too, so this must end by the clock.
+    const auto end = std::chrono::steady_clock::now() + std::chrono::milliseconds(timeout);
+    while (unreported_ > 0 && std::chrono::steady_clock::now() < end)
+      rd_kafka_poll(client_.get(), 100);
+    return unreported_ == 0;
+  };
+  if (!client_.keep_trying(kLongestFlush, all_reported))
+    client_.fail("write", RD_KAFKA_RESP_ERR__TIMED_OUT);
 }
 
 ErrorCode Sender::attempt(const Slice& slice, Slice& failed) {
-  const auto flush = [&] {
-    const auto is_empty = [&](int timeout) {
-      return rd_kafka_flush(client_.get(), timeout) == kNoError;
-    };
-    if (!client_.keep_trying(kLongestFlush, is_empty))
-      client_.fail("write", RD_KAFKA_RESP_ERR__TIMED_OUT);
-  };
   before_attempt();
   outcomes_.assign(slice.size(), RD_KAFKA_RESP_ERR__MSG_TIMED_OUT);
   for (std::size_t at = 0; at < slice.size(); ++at) {

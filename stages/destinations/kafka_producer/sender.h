@@ -49,11 +49,13 @@ class Sender {
  private:
   std::string foreseen_refusal(const Outbound::Entry& entry, const Topic& topic) const;
   void sift(Slice slice, bool one_topic, const Refuse& refuse);
+  void flush();
   ErrorCode produce(const Addressed& message, ErrorCode& outcome);
 
   // Before the client, which may refer to them until it is gone.
   std::shared_ptr<const Outbound> in_flight_;
   std::vector<ErrorCode> outcomes_;
+  std::size_t unreported_ = 0;
   Client client_;
   KnownTopics topics_;
   std::size_t batch_bytes_;

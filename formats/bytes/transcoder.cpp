@@ -46,6 +46,7 @@ const char* marked_charset(std::string_view head) {
 
 Transcoder::Transcoder(const std::string& charset)
     : converter_(open_converter(charset), ucnv_close) {
+  if (!converter_) return;
   UErrorCode status = U_ZERO_ERROR;
   ucnv_setToUCallBack(converter_.get(), UCNV_TO_U_CALLBACK_STOP, nullptr, nullptr, nullptr,
                       &status);

@@ -94,8 +94,7 @@ class Stdin final : public Origin {
   bool open_source() {
     Buffer head;
     input_.fetch(0, kSignatureBytes, head);
-    if (head.size() < kSignatureBytes && !input_.has_ended() && !head.view().ends_with('\n'))
-      return false;
+    if (!shows_signature(head.view()) && !input_.has_ended()) return false;
     ByteSource* bytes = &input_;
     if (const Compression compression = compression_of(head.view());
         compression != Compression::None) {

@@ -145,7 +145,7 @@ TEST_F(DirectoryTest, GrowthOfALineThatWasTakenForWholeIsAnError) {
 }
 
 TEST_F(DirectoryTest, AnUnreadableFileIsReportedAndTheOthersAreRead) {
-  put("a", "\x1F\x8B\x08 and so on\n");
+  put("a", "PK\x03\x04 and so on\n");
   put("b", "n\n1\n");
   const Ran ran = read("after_read: delete");
   EXPECT_EQ(ran.outcome(), "incomplete");

@@ -111,9 +111,7 @@ bool SourceReader::open_decoder(Rest rest, Batch& batch) {
     const bool is_all = head_.size() < size;
     position_.head_bytes = head_.size();
     position_.head_ending = head_.size() == limit ? Ending::Full : Ending::More;
-    // Too little to show a byte-order mark.
-    const bool is_telling = head_.size() >= kSignatureBytes || ends_a_line(head_.view());
-    if (is_telling) decoder_ = open_head(batch);
+    if (shows_signature(head_.view())) decoder_ = open_head(batch);
     if (!decoder_ && is_all && head_.size() > 0 && may_end(batch.input.view(), rest)) {
       position_.head_ending = bytes_.fault().empty() ? Ending::Final : Ending::Full;
       decoder_ = open_head(batch);

@@ -72,6 +72,9 @@ void hide_keys(Value& map, const HiddenValues& hidden, Memory& memory) {
 void hide_by_value(Value& value, const HiddenValues& hidden, Memory& memory) {
   if (!value.is_container()) {
     if (value.is_masked()) return;
+    // No format could write it, and it may be the very reason for an error record.
+    if (!is_finite(value))
+      value = Value::text(memory.arena.copy(fmt::to_string(value.as_double())));
     const std::string_view text = spell(value, memory.arena);
     const std::string shown = hidden.hide_in(text);
     if (shown != text) value = Value::text(memory.arena.copy(shown));

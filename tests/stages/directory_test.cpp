@@ -180,6 +180,36 @@ TEST_F(DirectoryTest, FreshDoesNotDeleteOutputWhoseInputIsGone) {
   EXPECT_EQ(seen(), "1");
 }
 
+TEST_F(DirectoryTest, ThousandsOfFilesThatStartAlikeNeedFewDescriptors) {
+  for (int n = 0; n < 3000; ++n) put(std::to_string(n), n % 2 == 0 ? "n\n1\n" : "n\n1");
+  save(Chain{.source = "format: csv\nquiet_period: 0s"}.yaml());
+  ChildProcess child(
+      {"/bin/sh", "-c", "ulimit -n 32 && exec \"$0\" run pipeline.yaml", HEADRACE_BINARY},
+      folder.path());
+  ASSERT_EQ(child.wait(), 0) << child.err();
+  EXPECT_EQ(output().size(), 3000);
+}
+
+TEST_F(DirectoryTest, ANewFileIsNotTakenForOneWhoseInodeItHas) {
+  put("a", "n\n1\n");
+  read();
+  // A rename keeps the inode for certain, where deleting and creating only may.
+  rename("a", "b");
+  put("b", "n\n2\n3\n");
+  read();
+  EXPECT_EQ(seen(), "1 2 3");
+}
+
+TEST_F(DirectoryTest, ALeadingRunOfNulBytesIsPassedOver) {
+  put("a", std::string(100'000, '\0'));
+  read();
+  add("a", std::string(5, '\0') + "n\n1\n");
+  read();
+  add("a", "2\n");
+  EXPECT_EQ(read().counts(), "1 read, 1 written, 0 errors, 0 dropped");
+  EXPECT_EQ(seen(), "1 2");
+}
+
 TEST_F(DirectoryTest, AMissingFolderFailsTheRun) {
   fs::remove(folder / "in");
   EXPECT_THAT(read().reason(), HasSubstr("cannot read the folder"));

@@ -3,9 +3,9 @@
 #include <cmath>
 #include <optional>
 
-#include "database/digits.h"
 #include "database/timestamp.h"
 #include "formats/json/json_text.h"
+#include "record/digits.h"
 #include "record/scalar.h"
 #include "record/text.h"
 
@@ -14,7 +14,6 @@ namespace {
 
 constexpr std::string_view kRounded = "it would be rounded";
 constexpr std::int64_t kMicrosecondsPerDay = 86'400 * kMicrosecondsPerSecond;
-constexpr int kMicrosecondDigits = 6;
 constexpr std::size_t kDateLength = 10;
 
 bool is_nan(const Value& value) { return !is_finite(value) && std::isnan(value.as_double()); }

@@ -1,13 +1,13 @@
 #include "record/scalar.h"
 
 #include <absl/strings/escaping.h>
-#include <absl/time/clock.h>
-#include <absl/time/time.h>
 #include <fast_float/fast_float.h>
 #include <fmt/compile.h>
 
 #include <charconv>
 #include <chrono>
+
+#include "record/iso8601.h"
 
 namespace headrace {
 namespace {
@@ -16,21 +16,6 @@ bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
 std::string_view without_plus(std::string_view text) {
   return text.size() > 1 && text[0] == '+' && text[1] != '-' ? text.substr(1) : text;
-}
-
-char* spell_datetime(std::int64_t microseconds, char* out) {
-  const absl::CivilSecond time =
-      absl::CivilSecond(1970) + absl::ToUnixSeconds(absl::FromUnixMicros(microseconds));
-  out = fmt::format_to(out, FMT_COMPILE("{:04}-{:02}-{:02}T{:02}:{:02}:{:02}"), time.year(),
-                       time.month(), time.day(), time.hour(), time.minute(), time.second());
-  const std::int64_t fraction = (microseconds % 1'000'000 + 1'000'000) % 1'000'000;
-  if (fraction % 1000 != 0) {
-    out = fmt::format_to(out, FMT_COMPILE(".{:06}"), fraction);
-  } else if (fraction != 0) {
-    out = fmt::format_to(out, FMT_COMPILE(".{:03}"), fraction / 1000);
-  }
-  *out++ = 'Z';
-  return out;
 }
 
 }  // namespace
@@ -88,7 +73,7 @@ char* spell_fixed_size(const Value& value, char* out) {
     case Type::Integer:
       return std::to_chars(out, out + kMaxSpelling, value.as_integer()).ptr;
     case Type::Datetime:
-      return spell_datetime(value.as_microseconds(), out);
+      return write_iso8601(value.as_microseconds(), 0, out);
     case Type::Double: {
       char* end = fmt::format_to(out, FMT_COMPILE("{}"), value.as_double());
       // A fraction keeps it a double for whoever reads it.

@@ -49,8 +49,10 @@ void add_rows(const std::vector<Setting>& settings, const std::string& prefix, s
             : fmt::format("With `{}: {}`. ", setting.when.key, setting.when.value);
     out += fmt::format("| `{}{}` | {} | {} | {}{} |\n", prefix, setting.key, kind, fallback, when,
                        cell(setting.help));
-    add_rows(setting.children, prefix + setting.key + (setting.kind == "groups" ? "[]." : "."),
-             out);
+    const char* step = setting.kind == "groups"         ? "[]."
+                       : setting.kind == "field_groups" ? ".PATH."
+                                                        : ".";
+    add_rows(setting.children, prefix + setting.key + step, out);
   }
 }
 

@@ -206,14 +206,33 @@ FolderTemplate Settings::folder_template(Setting setting) {
   return result;
 }
 
+std::optional<FieldPath> Settings::path_in_value(const Item& item) {
+  try {
+    if (const auto path = constant_text(item)) return FieldPath::parse(*path);
+  } catch (const SyntaxError& error) {
+    report(item, error);
+  }
+  return std::nullopt;
+}
+
+std::optional<FieldPath> Settings::path_in_key(const Item& item) {
+  try {
+    if (item.node != nullptr) return FieldPath::parse(item.node->key);
+  } catch (const SyntaxError& error) {
+    const Node key{.offset = item.node->key_offset};
+    report({&key, item.path}, error.what(), error.hint);
+  }
+  return std::nullopt;
+}
+
+FieldPath Settings::field(Setting setting) {
+  return path_in_value(declare(std::move(setting), "field")).value_or(FieldPath());
+}
+
 std::vector<FieldPath> Settings::fields(Setting setting) {
   std::vector<FieldPath> result;
   for (const Item& item : items_of(declare(std::move(setting), "fields"), Node::List)) {
-    try {
-      if (const auto path = constant_text(item)) result.push_back(FieldPath::parse(*path));
-    } catch (const SyntaxError& error) {
-      report(item, error);
-    }
+    if (auto path = path_in_value(item)) result.push_back(std::move(*path));
   }
   return result;
 }
@@ -288,12 +307,7 @@ std::vector<std::pair<FieldPath, Expression>> Settings::field_expressions(Settin
   std::vector<std::pair<FieldPath, Expression>> result;
   for (const Item& item : items_of(declare(std::move(setting), "field_expressions"), Node::Map)) {
     const Expression value = compile(item, true).value_or(Expression());
-    try {
-      result.emplace_back(FieldPath::parse(item.node->key), value);
-    } catch (const SyntaxError& error) {
-      const Node key{.offset = item.node->key_offset};
-      report({&key, item.path}, error.what(), error.hint);
-    }
+    if (auto path = path_in_key(item)) result.emplace_back(std::move(*path), value);
   }
   return result;
 }

@@ -79,18 +79,31 @@ const Node* Settings::raw(Setting setting, std::string kind) {
   return declare(std::move(setting), std::move(kind)).node;
 }
 
-void Settings::group(Setting setting, const Read& read) {
-  const Item item = declare(std::move(setting), "group");
+void Settings::read_group(const Item& item, const std::string& main_key, const Read& read) {
   Node expanded;
   const Node* node = item.node;
   if (node != nullptr && node->kind == Node::Scalar) {
     expanded = {.kind = Node::Map, .items = {*node}, .offset = node->offset};
-    expanded.items[0].key = "type";
+    expanded.items[0].key = main_key;
     node = &expanded;
   }
   Settings inner(node, context_, item.path);
   read(inner);
   declared_.back().children = inner.finish();
+}
+
+void Settings::group(Setting setting, const Read& read) {
+  read_group(declare(std::move(setting), "group"), "type", read);
+}
+
+void Settings::field_groups(Setting setting, const std::string& main_key,
+                            const std::function<void(FieldPath, Settings&)>& read) {
+  std::vector<Item> items = items_of(declare(std::move(setting), "field_groups"), Node::Map);
+  if (node_ == nullptr) items.emplace_back();
+  for (const Item& item : items) {
+    const FieldPath path = path_in_key(item).value_or(FieldPath());
+    read_group(item, main_key, [&](Settings& inner) { read(path, inner); });
+  }
 }
 
 void Settings::groups(Setting setting, const Read& read) {

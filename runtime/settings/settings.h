@@ -59,6 +59,7 @@ class Settings {
   // Makes absolute a `path` that is part of the setting `key`, as in a URL.
   std::filesystem::path path_in(std::string_view key, const std::string& path) const;
   FolderTemplate folder_template(Setting setting);
+  FieldPath field(Setting setting);
   std::vector<FieldPath> fields(Setting setting);
   std::optional<Regex> regex(Setting setting);
 
@@ -75,6 +76,9 @@ class Settings {
   // A map of further settings. A bare word stands for `{type: word}`.
   void group(Setting setting, const Read& read);
   void groups(Setting setting, const Read& read);
+  // A map from field paths to further settings. A bare word stands for `{main_key: word}`.
+  void field_groups(Setting setting, const std::string& main_key,
+                    const std::function<void(FieldPath, Settings&)>& read);
   // For a caller that reads the value itself. Null if it is absent.
   const Node* raw(Setting setting, std::string kind);
 
@@ -96,6 +100,9 @@ class Settings {
 
   Item declare(Setting setting, std::string kind);
   std::vector<Item> items_of(const Item& item, Node::Kind kind);
+  void read_group(const Item& item, const std::string& main_key, const Read& read);
+  std::optional<FieldPath> path_in_value(const Item& item);
+  std::optional<FieldPath> path_in_key(const Item& item);
   void report(const Item& item, std::string message, std::string hint = {});
   void report(const Item& item, const SyntaxError& error);
   std::optional<Expression> compile(const Item& item, bool has_record, bool has_time = false);

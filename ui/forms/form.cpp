@@ -92,7 +92,7 @@ void Form::add_settings(const Json& declarations, const Path& parent, QFormLayou
       widget->setToolTip(plain_tip(text_of(setting.at("help"))));
     editor->setAccessibleName(title_of(key));
     const std::string kind = setting.at("kind");
-    const bool is_wide = kind == "script" || kind == "groups" || kind == "group" ||
+    const bool is_wide = kind == "script" || kind.ends_with("groups") || kind == "group" ||
                          kind.ends_with("_expressions") || kind.starts_with("named_") ||
                          kind == "destination";
     if (is_wide) {
@@ -118,6 +118,7 @@ QWidget* Form::make_editor(const Json& setting, const Path& path) {
     return make_list(path, Json::object(),
                      [&](const Path& item) { return make_group(setting.at("settings"), item); });
   }
+  if (kind == "field_groups") return make_field_groups(setting, path);
   if (kind == "parameters" || kind.starts_with("named_") || kind == "field_expressions")
     return make_pairs(setting, path);
   if (!kind.ends_with('s')) return make_value(kind, setting, path, false);
@@ -182,11 +183,33 @@ QWidget* Form::make_pairs(const Json& setting, const Path& path) {
   });
 }
 
+QWidget* Form::make_field_groups(const Json& setting, const Path& path) {
+  const Json& settings = setting.at("settings");
+  const Json& main = settings.at(0);
+  const std::string main_key = main.at("key");
+  const Json blank{{"/field", Json{{main_key, value_at(main, {"choices", "0"})}}}};
+  return make_list(path, blank, [&](const Path& item) {
+    const std::string word = text_at(tree(), item);
+    if (word.empty()) {
+      return stack_of({make_key(setting, item), with_note(make_group(settings, item), item)},
+                      QBoxLayout::TopToBottom);
+    }
+    // The short form has room for the main setting alone.
+    QToolButton* more = small_button("add", tr("More settings"), qt(to_string(item / "+")));
+    connect(more, &QToolButton::clicked, this, [this, item, main_key] {
+      restructure(tr("show more settings"),
+                  [&](Json& tree) { set_at(tree, item, Json{{main_key, value_at(tree, item)}}); });
+    });
+    QWidget* value = with_note(make_value(main.at("kind"), main, item, true), item);
+    return stack_of({make_key(setting, item), value, more}, QBoxLayout::LeftToRight);
+  });
+}
+
 QWidget* Form::make_key(const Json& setting, const Path& path) {
   auto* line = new QLineEdit(qt(path.back()));
   line->setObjectName(qt(to_string(path) + "=key"));
   line->setFixedWidth(135);
-  if (setting.at("kind") == "field_expressions") offer_fields(*line);
+  if (text_of(setting.at("kind")).startsWith("field_")) offer_fields(*line);
   connect(line, &QLineEdit::editingFinished, this,
           [this, line, path, is_route = setting.at("kind") == "named_conditions"] {
             const Path parent(path.begin(), path.end() - 1);

@@ -36,6 +36,7 @@ class Form : public QWidget {
   QWidget* make_list(const Path& path, const Json& blank,
                      const std::function<QWidget*(const Path&)>& make_item);
   QWidget* make_pairs(const Json& setting, const Path& path);
+  QWidget* make_field_groups(const Json& setting, const Path& path);
   QWidget* make_key(const Json& setting, const Path& path);
   QWidget* make_destination(const Path& path);
   QWidget* with_note(QWidget* editor, const Path& path);

@@ -4,9 +4,9 @@
 #include <optional>
 #include <string_view>
 
-namespace headrace::database {
+namespace headrace {
 
-// A number as it is spelled, to tell whether a column would round it. It points into that text.
+// A number as it is spelled, to tell whether a type would round it. It points into that text.
 class Digits {
  public:
   // As SQL spells numbers: spaces around it, a sign, a point and an exponent are all optional.
@@ -32,4 +32,4 @@ class Digits {
   std::int64_t scale_ = 0;
 };
 
-}  // namespace headrace::database
+}  // namespace headrace

@@ -1,4 +1,4 @@
-#include "database/digits.h"
+#include "record/digits.h"
 
 #include <absl/strings/ascii.h>
 #include <fmt/format.h>
@@ -11,7 +11,7 @@
 
 #include "record/scalar.h"
 
-namespace headrace::database {
+namespace headrace {
 namespace {
 
 constexpr std::int64_t kLargestExponent = 1'000'000;
@@ -100,4 +100,4 @@ bool Digits::fits_float() const {
   return std::abs(value) <= Limits::max() && is_printed_by(static_cast<float>(value));
 }
 
-}  // namespace headrace::database
+}  // namespace headrace

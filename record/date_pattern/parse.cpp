@@ -1,0 +1,176 @@
+#include <absl/strings/ascii.h>
+#include <absl/strings/match.h>
+
+#include <algorithm>
+#include <array>
+#include <optional>
+
+#include "record/date_pattern/date_pattern.h"
+#include "record/date_pattern/names.h"
+#include "record/time_text.h"
+
+namespace headrace {
+namespace {
+
+constexpr int kFirstShortYear = 1969;  // As in POSIX. Java's window moves with today's date.
+
+// The same for the first letters of a name in any case, and for nothing else.
+constexpr std::uint32_t key_of(std::string_view start) {
+  std::uint32_t key = 0;
+  for (const char letter : start) key = key << 8 | static_cast<unsigned char>(letter | ' ');
+  return key;
+}
+
+// The index of a name, whole or short.
+template <const auto& kNames>
+int scan_name(TimeScanner& scanner) {
+  constexpr std::size_t kLength = std::min(kNames[0].size(), kShortNameLength);
+  static constexpr auto kKeys = [] {
+    std::array<std::uint32_t, kNames.size()> keys{};
+    for (std::size_t at = 0; at < keys.size(); ++at)
+      keys[at] = key_of(kNames[at].substr(0, kLength));
+    return keys;
+  }();
+  const std::string_view rest = scanner.rest();
+  const auto found = rest.size() < kLength
+                         ? kKeys.end()
+                         : std::ranges::find(kKeys, key_of({rest.data(), kLength}));
+  scanner.require(found != kKeys.end());
+  if (found == kKeys.end()) return 0;
+  const auto index = static_cast<int>(found - kKeys.begin());
+  const std::string_view name = kNames[index];
+  const bool is_whole =
+      rest.size() > kLength && absl::ascii_isalpha(rest[kLength]) &&
+      absl::StartsWithIgnoreCase({rest.data(), rest.size()}, {name.data(), name.size()});
+  scanner.advance(is_whole ? name.size() : kLength);
+  return index;
+}
+
+}  // namespace
+
+// The parts of one text, as they are found.
+struct DatePattern::Reading {
+  void scan(const Step& step) {
+    const auto number = [&] {
+      // As in "Jan  5", where a space takes the place of a leading zero.
+      if (step.fewest_digits == 1 && step.lead.ends_with(' ')) scanner.skip(' ');
+      return scanner.number(step.fewest_digits, step.most_digits);
+    };
+    const int value = step.part < Part::Fraction ? number() : 0;
+    switch (step.part) {
+      case Part::Year:
+        civil.year = value;
+        break;
+      case Part::ShortYear:
+        civil.year = kFirstShortYear + (value + 100 - kFirstShortYear % 100) % 100;
+        break;
+      case Part::Month:
+        civil.month = value;
+        break;
+      case Part::MonthName:
+        civil.month = scan_name<kMonthNames>(scanner) + 1;
+        break;
+      case Part::Day:
+        civil.day = value;
+        break;
+      case Part::DayOfYear:
+        day_of_year = value;
+        break;
+      case Part::Weekday:
+        weekday = scan_name<kWeekdayNames>(scanner);
+        break;
+      case Part::Hour:
+        civil.hour = value;
+        break;
+      case Part::HourFromOne:
+        set_hour(value, 1, 24);
+        break;
+      case Part::HalfDayHour:
+        set_hour(value, 0, 12);
+        break;
+      case Part::HalfDayHourFromOne:
+        set_hour(value, 1, 12);
+        break;
+      case Part::HalfDay:
+        half_day = scan_name<kHalfDayNames>(scanner);
+        break;
+      case Part::Minute:
+        civil.minute = value;
+        break;
+      case Part::Second:
+        civil.second = value;
+        break;
+      case Part::Fraction:
+        civil.microsecond =
+            scanner.fraction(step.fewest_digits, step.most_digits, time.fraction_digits);
+        break;
+      case Part::Offset:
+      case Part::IsoOffset:
+        time.offset = scanner.offset();
+        time.has_zone = true;
+        break;
+      case Part::ZoneName:
+        scan_zone_name();
+        break;
+    }
+  }
+
+  void set_hour(int hour, int first, int hours_on_clock) {
+    is_off_clock |= hour < first || hour >= first + hours_on_clock;
+    is_half_day_hour = hours_on_clock == 12;
+    civil.hour = hour % hours_on_clock;
+  }
+
+  void scan_zone_name() {
+    const std::string_view rest = scanner.rest();
+    const std::string_view name(rest.begin(), std::ranges::find_if_not(rest, absl::ascii_isalpha));
+    scanner.advance(name.size());
+    if (!name.empty() && name != "UTC" && name != "GMT" && name != "UT" && name != "Z") {
+      abbreviation = name;
+      return;
+    }
+    if (name.empty() || scanner.rest().starts_with('+') || scanner.rest().starts_with('-'))
+      time.offset = scanner.offset();
+    time.has_zone = true;
+  }
+
+  std::string_view finish(const absl::TimeZone& zone) {
+    if (half_day && is_half_day_hour) civil.hour += 12 * *half_day;
+    if (is_off_clock || (half_day && *half_day != civil.hour / 12)) return kNoSuchTime;
+    if (day_of_year) {
+      const absl::CivilDay date(civil.year, 1, *day_of_year);
+      if (date.year() != civil.year) return kNoSuchDate;
+      civil.month = date.month();
+      civil.day = date.day();
+    }
+    if (const std::string_view fault = civil.to_local(time.local); !fault.empty()) return fault;
+    if (weekday && *weekday != civil.weekday()) return "has the wrong weekday for its date";
+    if (!abbreviation.empty() && !time.has_zone && !place_by_abbreviation(time, zone, abbreviation))
+      return "has a zone name that the chosen zone did not go by at that time";
+    return {};
+  }
+
+  TimeScanner scanner;
+  Timestamp& time;
+  CivilTime civil = {};
+  std::optional<int> day_of_year = {};
+  std::optional<int> weekday = {};
+  std::optional<int> half_day = {};
+  bool is_half_day_hour = false;
+  bool is_off_clock = false;
+  std::string_view abbreviation = {};
+};
+
+std::string_view DatePattern::parse(std::string_view text, const absl::TimeZone& zone,
+                                    Timestamp& time) const {
+  time = {};
+  Reading reading{TimeScanner(text), time};
+  for (const Step& step : steps_) {
+    for (const char literal : step.lead) reading.scanner.expect(literal);
+    reading.scan(step);
+  }
+  if (reading.scanner.failed() || reading.scanner.rest() != tail_) return kMismatch;
+  return reading.finish(zone);
+}
+
+}  // namespace headrace

@@ -1,0 +1,108 @@
+#include <fmt/format.h>
+
+#include <atomic>
+#include <deque>
+#include <tuple>
+#include <utility>
+
+#include "runtime/log.h"
+#include "runtime/stage/catalogue.h"
+#include "stages/processors/type_converter/conversion.h"
+
+namespace headrace::conversion {
+namespace {
+
+class Field {
+ public:
+  Field(FieldPath path, Settings& settings)
+      : path_(std::move(path)), has_wildcards_(path_.has_wildcards()), conversion_(settings) {}
+
+  // Sets `problem` if a value cannot be converted.
+  void convert(Value& root, Memory& memory, std::string& problem) {
+    if (has_wildcards_) {
+      path_.change_alike(root, memory, [&](Value& value) {
+        if (problem.empty()) convert_value(value, memory, problem);
+      });
+    } else if (const Value* found = path_.find(root)) {
+      Value value = *found;
+      convert_value(value, memory, problem);
+      std::ignore = path_.set(root, value, memory);
+    }
+  }
+
+  const FieldPath& path() const { return path_; }
+  bool was_found() const { return was_found_; }
+
+ private:
+  void convert_value(Value& value, Memory& memory, std::string& problem) {
+    // Read first, so that threads do not fight over the cache line.
+    if (!was_found_) was_found_ = true;
+    const std::string_view fault = conversion_.apply(value, memory.arena);
+    if (fault.empty()) return;
+    problem =
+        fmt::format("cannot convert {} to {}: {} {}", path_.text(), type_name(conversion_.target()),
+                    value.is_text() ? fmt::format("'{}'", value.as_text())
+                                    : fmt::format("the {} value", type_name(value.type())),
+                    fault);
+  }
+
+  FieldPath path_;
+  bool has_wildcards_;
+  Conversion conversion_;
+  std::atomic<bool> was_found_ = false;
+};
+
+class TypeConverter final : public Processor {
+ public:
+  static constexpr StageInfo kInfo{
+      .type = "type_converter",
+      .summary = "Converts fields between text, numbers, booleans and datetimes, strictly.",
+      .example =
+          "fields:\n  /quantity: integer\n"
+          "  /ordered: {to: datetime, format: dd.MM.yyyy HH:mm, zone: Europe/Zurich}"};
+
+  explicit TypeConverter(Settings& settings) {
+    settings.field_groups(
+        {.key = "fields",
+         .help = "Each field's path, with its new type alone or with further settings."},
+        "to",
+        [&](FieldPath path, Settings& field) { fields_.emplace_back(std::move(path), field); });
+  }
+
+  void open(const Opening& opening) override { name_ = opening.name; }
+
+  void process(Work& work) override {
+    std::string problem;
+    for (Record& record : work.records()) {
+      // A copy on write, so that a record which fails is rejected as it came.
+      Record converted = record.share();
+      for (Field& field : fields_) {
+        field.convert(converted.root, work.memory(), problem);
+        if (!problem.empty()) break;
+      }
+      if (problem.empty()) {
+        work.emit(converted);
+        if (!converted_any_) converted_any_ = true;
+      } else {
+        work.reject(record, "CONVERSION", std::exchange(problem, {}));
+      }
+    }
+  }
+
+  void close() override {
+    for (const Field& field : fields_) {
+      if (!converted_any_ || field.was_found()) continue;
+      log(Level::Warning, name_, fmt::format("no record had the field {}", field.path().text()));
+    }
+  }
+
+ private:
+  std::deque<Field> fields_;
+  std::string name_;
+  std::atomic<bool> converted_any_ = false;
+};
+
+const Registered<TypeConverter> kRegistered;
+
+}  // namespace
+}  // namespace headrace::conversion

@@ -95,7 +95,7 @@ def tidy_checks(files: list[Path]) -> Iterator[Check]:
     def check(file: Path) -> Check:
         command = commands.get(file, f"-I{shlex.quote(str(ROOT))}")
         return Check(
-            ["clang-tidy-19", "--quiet", "-p", str(BUILD), str(file)],
+            ["clang-tidy-22", "--quiet", "-p", str(BUILD), str(file)],
             with_includes(file, command) + settings(file, ".clang-tidy"),
             command.replace(str(ROOT), ""),
         )

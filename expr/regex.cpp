@@ -6,6 +6,7 @@
 
 #include <algorithm>
 
+#include "expr/regex_groups.h"
 #include "expr/regex_jit.h"
 #include "expr/regex_subset.h"
 #include "record/field_path.h"
@@ -55,7 +56,7 @@ void check(std::string_view pattern, const RE2& re2) {
 }  // namespace
 
 struct Regex::Compiled {
-  explicit Compiled(std::string_view pattern) : re2({pattern.data(), pattern.size()}, RE2::Quiet) {
+  explicit Compiled(std::string_view pattern) : re2(with_re2_group_names(pattern), RE2::Quiet) {
     check(pattern, re2);
     if (!expr::engines_agree_on(pattern)) return;
     whole = JitRegex(pattern, true);

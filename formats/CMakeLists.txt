@@ -1,3 +1,3 @@
 headrace_library(headrace_formats
-  PUBLIC headrace_record
-  PRIVATE ICU::uc PkgConfig::hwy PkgConfig::isal PkgConfig::zstd simdjson::simdjson)
+  PUBLIC headrace_expr headrace_record
+  PRIVATE EXPAT::EXPAT ICU::uc PkgConfig::hwy PkgConfig::isal PkgConfig::zstd simdjson::simdjson)

@@ -28,5 +28,13 @@ MakeReader csv_reading(Settings& format);
 MakeWriter csv_writing(Settings& format);
 MakeReader json_reading(Settings& format);
 MakeWriter json_writing(Settings& format);
+MakeReader xml_reading(Settings& format);
+MakeReader apache_log_reading(Settings& format);
+MakeReader w3c_log_reading(Settings& format);
+MakeReader fixed_width_reading(Settings& format);
+MakeWriter fixed_width_writing(Settings& format);
+MakeReader text_reading(Settings& format);
+MakeWriter text_writing(Settings& format);
+MakeReader regex_reading(Settings& format);
 
 }  // namespace headrace::formats

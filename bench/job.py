@@ -20,7 +20,8 @@ class Peer:
 
 @dataclass(frozen=True)
 class Job:
-    name: str  # Of a file in pipelines/.
-    data: str  # A kind that make_data.py knows.
+    name: str
+    data: str  # A kind that make_data.py knows, with ".gz" if it is to be compressed.
     rows: int
     peers: tuple[Peer, ...]
+    pipeline: str = ""  # The file in pipelines/, if it has another name than the job.

@@ -111,7 +111,8 @@ class Bench:
 
     def run_headrace(self, job: Job, source: Path, rows: int, output: Path, *more: str) -> Sample:
         """Runs the job's pipeline on the folder `source`, which holds `rows` records."""
-        return self.run_example(job.name, rows, output, *more, input=source, output=output)
+        pipeline = job.pipeline or job.name
+        return self.run_example(pipeline, rows, output, *more, input=source, output=output)
 
     def run_peer(self, job: Job, peer: Peer, file: Path, output: Path) -> Sample:
         self.clear(output)

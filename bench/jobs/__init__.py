@@ -1,5 +1,8 @@
 """The jobs that every engine runs, one to a file."""
 
-from bench.jobs import convert, events, taxi, taxi_native
+from bench.jobs import convert, convert_gzip, events, taxi, taxi_native, weblog
 
-JOBS = {job.name: job for job in (taxi.JOB, taxi_native.JOB, convert.JOB, events.JOB)}
+JOBS = {
+    module.JOB.name: module.JOB
+    for module in (taxi, taxi_native, convert, events, weblog, convert_gzip)
+}

@@ -1,1 +1,1 @@
-headrace_library(headrace_daemon PUBLIC headrace_runtime PRIVATE PkgConfig::httplib OpenSSL::Crypto)
+headrace_library(headrace_daemon PUBLIC headrace_runtime PRIVATE PkgConfig::httplib)

@@ -11,7 +11,7 @@
 namespace headrace::daemon {
 
 void run_daemon(const DaemonOptions& options, const StopSignal& stop) {
-  const Address address = Address::parse(options.listen);
+  const auto address = http::Address::parse(options.listen);
   if (options.certificate.empty() != options.key.empty())
     throw std::invalid_argument("--tls-cert and --tls-key go together");
   if (options.certificate.empty() && !address.is_loopback()) {

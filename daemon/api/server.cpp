@@ -7,16 +7,17 @@
 #include "daemon/api/request.h"
 #include "daemon/api_error.h"
 #include "record/scalar.h"
-#include "runtime/files/descriptor.h"
 
 namespace headrace::daemon {
 namespace {
 
+using http::Answer;
+using http::send;
 using httplib::Request;
 using httplib::Response;
 
-// An idle connection holds one of these until its keep-alive ends.
 constexpr std::size_t kThreads = 48;
+constexpr std::size_t kRequestsPerConnection = 10'000;
 
 // Split before decoding, so that a name may hold "%2F" without becoming two steps.
 std::vector<std::string> steps_of(const Request& request) {
@@ -51,33 +52,9 @@ bool has_body(const Request& request) {
           request.get_header_value("Content-Length") != "0");
 }
 
-struct Answer {
-  int status;
-  std::string content;
-  std::string type = "application/json";
-};
-
 Answer refusal() {
   const ApiError error = ApiError::current();
   return {error.status, dump(error.body)};
-}
-
-// `hang_up` is for a request whose body was not read, which would pass for the next request.
-void send(Answer answer, bool hang_up, Response& response) {
-  response.status = answer.status;
-  if (answer.status == ApiError::Unauthorized) response.set_header("WWW-Authenticate", "Bearer");
-  if (hang_up) response.set_header("Connection", "close");
-  if (!answer.content.ends_with('\n')) answer.content += '\n';
-  // With a provider, httplib leaves the body as it is. Its Brotli takes seconds for a megabyte.
-  // And a provider that fails is the only way to have it close the connection.
-  const std::size_t size = answer.content.size();
-  response.set_content_provider(
-      size, answer.type,
-      [hang_up, content = std::move(answer.content)](std::size_t offset, std::size_t length,
-                                                     httplib::DataSink& sink) {
-        return offset < content.size() &&
-               sink.write(&content[offset], std::min(length, content.size() - offset)) && !hang_up;
-      });
 }
 
 class Dispatcher {
@@ -144,39 +121,16 @@ class Dispatcher {
 
 }  // namespace
 
-Server::Server(Address address, const std::filesystem::path& certificate,
-               const std::filesystem::path& key) {
-  http_ = certificate.empty()
-              ? std::make_unique<httplib::Server>()
-              : std::make_unique<httplib::SSLServer>(certificate.c_str(), key.c_str());
-  if (!http_->is_valid()) {
-    throw std::runtime_error(fmt::format("cannot use the certificate {} with the key {}",
-                                         certificate.native(), key.native()));
-  }
-  // httplib's own choice, SO_REUSEPORT, would let two daemons share the address unnoticed.
-  http_->set_socket_options([](socket_t socket) {
-    const int on = 1;
-    ::setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on);
-  });
-  http_->set_tcp_nodelay(true);
-  if (address.port == 0) {
-    address.port = std::max(http_->bind_to_any_port(address.host), 0);
-    if (address.port == 0) throw_errno("listen on", address.text());
-  } else if (!http_->bind_to_port(address.host, address.port)) {
-    throw_errno("listen on", address.text());
-  }
-  url_ = fmt::format("{}://{}", certificate.empty() ? "http" : "https", address.text());
+Server::Server(const http::Address& address, const std::filesystem::path& certificate,
+               const std::filesystem::path& key)
+    : listener_(certificate, key) {
+  listener_.bind(address);
 }
-
-Server::~Server() { stop(); }
 
 void Server::start(Services& services, const Tokens& tokens) {
   const Dispatcher dispatcher(services, tokens);
-  http_->new_task_queue = [] { return new httplib::ThreadPool(kThreads); };
-  http_->set_keep_alive_timeout(1).set_keep_alive_max_count(10'000);
-  http_->set_default_headers(
-      {{"Cache-Control", "no-store"}, {"X-Content-Type-Options", "nosniff"}});
-  http_->set_pre_routing_handler([=](const Request& request, Response& response) {
+  httplib::Server& server = listener_.server();
+  server.set_pre_routing_handler([=](const Request& request, Response& response) {
     using Result = httplib::Server::HandlerResponse;
     return dispatcher.answer_from_headers(request, response) ? Result::Handled : Result::Unhandled;
   });
@@ -184,15 +138,8 @@ void Server::start(Services& services, const Tokens& tokens) {
                              const httplib::ContentReader& read) {
     dispatcher.answer_with_body(request, response, read);
   };
-  http_->Post(".*", with_body).Put(".*", with_body).Delete(".*", with_body);
-  listener_ = std::jthread([this] { http_->listen_after_bind(); });
-  // A `stop` before that would be lost.
-  while (!http_->is_running()) std::this_thread::yield();
-}
-
-void Server::stop() {
-  http_->stop();
-  listener_ = {};
+  server.Post(".*", with_body).Put(".*", with_body).Delete(".*", with_body);
+  listener_.start(kThreads, kRequestsPerConnection);
 }
 
 }  // namespace headrace::daemon

@@ -1,15 +1,9 @@
 #pragma once
 
 #include <filesystem>
-#include <memory>
-#include <thread>
 
-#include "daemon/api/address.h"
 #include "daemon/api/routes.h"
-
-namespace httplib {
-class Server;
-}
+#include "runtime/http/listener.h"
 
 namespace headrace::daemon {
 
@@ -17,21 +11,16 @@ namespace headrace::daemon {
 class Server {
  public:
   // Takes the address. Throws if it cannot.
-  Server(Address address, const std::filesystem::path& certificate,
+  Server(const http::Address& address, const std::filesystem::path& certificate,
          const std::filesystem::path& key);
-  Server(const Server&) = delete;
-  Server& operator=(const Server&) = delete;
-  ~Server();
 
-  const std::string& url() const { return url_; }
+  const std::string& url() const { return listener_.url(); }
   void start(Services& services, const Tokens& tokens);
   // Returns when the requests under way are answered.
-  void stop();
+  void stop() { listener_.stop(); }
 
  private:
-  std::unique_ptr<httplib::Server> http_;
-  std::string url_;
-  std::jthread listener_;
+  http::Listener listener_;
 };
 
 }  // namespace headrace::daemon

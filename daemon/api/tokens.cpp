@@ -3,11 +3,10 @@
 #include <absl/strings/ascii.h>
 #include <absl/strings/escaping.h>
 #include <fmt/format.h>
-#include <openssl/crypto.h>
 
 #include "daemon/state_files.h"
-#include "record/text.h"
 #include "runtime/files/file_system.h"
+#include "runtime/http/bearer.h"
 
 namespace headrace::daemon {
 namespace {
@@ -15,7 +14,6 @@ namespace {
 namespace fs = std::filesystem;
 
 std::string token_in(const fs::path& file) {
-  constexpr std::size_t kShortest = 16;
   if (!exists(file)) FileSystem::real().replace_file(file, random_token(), Access::OwnerOnly);
   if ((status(file).permissions() & (fs::perms::group_all | fs::perms::others_all)) !=
       fs::perms::none) {
@@ -24,16 +22,12 @@ std::string token_in(const fs::path& file) {
   }
   std::string token = read_file(file, 4096);
   absl::StripAsciiWhitespace(&token);
-  if (token.size() < kShortest) {
+  if (token.size() < http::kShortestToken) {
     throw std::runtime_error(
         fmt::format("the token in {} is under {} characters; delete it to get a new one",
-                    file.native(), kShortest));
+                    file.native(), http::kShortestToken));
   }
   return token;
-}
-
-bool is_equal(std::string_view a, std::string_view b) {
-  return a.size() == b.size() && ::CRYPTO_memcmp(a.data(), b.data(), a.size()) == 0;
 }
 
 }  // namespace
@@ -48,11 +42,8 @@ Tokens::Tokens(const fs::path& state)
     : full_(token_in(state / kTokenFile)), read_(token_in(state / kReadTokenFile)) {}
 
 Right Tokens::right_of(std::string_view authorization) const {
-  const std::size_t space = authorization.find(' ');
-  if (space == std::string_view::npos || text::fold(authorization.substr(0, space)) != "bearer")
-    return Right::None;
-  const std::string_view token = authorization.substr(space + 1);
-  return is_equal(token, full_) ? Right::Full : is_equal(token, read_) ? Right::Read : Right::None;
+  if (http::bears(authorization, full_)) return Right::Full;
+  return http::bears(authorization, read_) ? Right::Read : Right::None;
 }
 
 }  // namespace headrace::daemon

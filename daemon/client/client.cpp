@@ -5,9 +5,9 @@
 #include <fmt/format.h>
 #include <httplib.h>
 
-#include "daemon/api/address.h"
 #include "daemon/state_files.h"
 #include "runtime/files/descriptor.h"
+#include "runtime/http/address.h"
 
 namespace headrace::daemon {
 namespace {
@@ -36,7 +36,7 @@ Client::Client(const Endpoint& endpoint)
   const bool is_plain = url_.starts_with("http://");
   if (!is_plain && !url_.starts_with("https://"))
     throw std::invalid_argument("a daemon's URL starts with http:// or https://");
-  if (is_plain && !Address::parse(url_.substr(url_.find("//") + 2)).is_loopback()) {
+  if (is_plain && !http::Address::parse(url_.substr(url_.find("//") + 2)).is_loopback()) {
     throw std::invalid_argument(
         "use https:// for a daemon on another machine: its token can run code");
   }

@@ -2,7 +2,7 @@
 
 #include <string>
 
-namespace headrace::daemon {
+namespace headrace::http {
 
 struct Address {
   // From HOST:PORT or [HOST]:PORT. Throws `std::invalid_argument`.
@@ -16,4 +16,4 @@ struct Address {
   int port = 0;
 };
 
-}  // namespace headrace::daemon
+}  // namespace headrace::http

@@ -1,4 +1,4 @@
-#include "daemon/api/address.h"
+#include "runtime/http/address.h"
 
 #include <arpa/inet.h>
 #include <fmt/format.h>
@@ -7,7 +7,7 @@
 
 #include "record/scalar.h"
 
-namespace headrace::daemon {
+namespace headrace::http {
 
 Address Address::parse(const std::string& text) {
   const std::size_t colon = text.rfind(':');
@@ -32,4 +32,4 @@ std::string Address::text() const {
                                              : fmt::format("{}:{}", host, port);
 }
 
-}  // namespace headrace::daemon
+}  // namespace headrace::http

@@ -3,6 +3,7 @@ find_package(Threads REQUIRED)
 
 find_package(absl REQUIRED)
 find_package(CLI11 REQUIRED)
+find_package(EXPAT REQUIRED)
 find_package(FastFloat REQUIRED)
 find_package(fmt REQUIRED)
 find_package(ICU REQUIRED COMPONENTS uc)
@@ -29,5 +30,4 @@ set(Python_USE_STATIC_LIBS ON)
 find_package(Python REQUIRED COMPONENTS Interpreter Development.Embed)
 find_package(pybind11 REQUIRED)
 # For the modules that are built into that library.
-find_package(EXPAT REQUIRED)
 find_package(ZLIB REQUIRED)

@@ -3,6 +3,7 @@
 #include <memory>
 #include <optional>
 
+#include "formats/csv/csv_dialect.h"
 #include "formats/reader.h"
 #include "formats/writer.h"
 
@@ -14,8 +15,8 @@ struct CsvReadOptions {
   Columns columns;                        // If given, the source has no header.
   bool keep_empty_rows = false;
   bool allow_short_rows = false;
-  bool trim_spaces = false;  // Around names, and values that are not quoted.
   std::size_t max_record_bytes = Reader::kDefaultMaxRecordBytes;
+  CsvDialect dialect;
 };
 
 struct CsvWriteOptions {
@@ -23,6 +24,7 @@ struct CsvWriteOptions {
   bool header = true;
   // A byte-order mark, CRLF, and an apostrophe before text that would be taken for a formula.
   bool spreadsheet = false;
+  CsvDialect dialect;  // For a spreadsheet, only `null` may be set.
 };
 
 constexpr std::size_t kMaxCsvColumns = 100'000;

@@ -1,14 +1,13 @@
 #include "formats/csv/csv_layout.h"
 
-#include <absl/container/flat_hash_map.h>
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <map>
 
 #include "formats/byte_scan.h"
+#include "formats/column_names.h"
 #include "formats/csv/csv_rows.h"
-#include "record/text.h"
 
 namespace headrace {
 namespace {
@@ -33,16 +32,17 @@ struct Row {
 };
 
 // The first rows that hold anything.
-std::vector<Row> sample_rows(std::string_view head, char delimiter, Ending ending) {
+std::vector<Row> sample_rows(std::string_view head, char delimiter, const CsvDialect& dialect,
+                             Ending ending) {
   std::vector<Row> rows;
   CsvIndex index;
   if (ending != Ending::Final) {
-    const CsvScan scan = scan_csv(head, delimiter, nullptr);
+    const CsvScan scan = scan_csv(head, delimiter, dialect, nullptr);
     const bool broken = scan.stop == CsvScan::TextAfterQuote;
     head = head.substr(0, broken ? head.find_last_of(kLineEnds) + 1 : scan.rows_end);
   }
   each_csv_row(
-      head, delimiter, index,
+      head, delimiter, dialect, index,
       [&](const CsvRow& found) {
         if (rows.size() >= kSampleRows) return;
         if (found.ends.size() > kMaxCsvColumns && rows.empty()) {
@@ -52,7 +52,8 @@ std::vector<Row> sample_rows(std::string_view head, char delimiter, Ending endin
         for (std::size_t column = 0; column < std::min(found.ends.size(), kMaxCsvColumns);
              ++column) {
           std::string& cell = row.cells.emplace_back(found.raw_field(column));
-          cell.resize(unquote(found.raw_field(column), cell.data()) - cell.data());
+          cell.resize(dialect.read_field(found.raw_field(column), delimiter, cell.data()) -
+                      cell.data());
         }
         if (row.filled() > 0) rows.push_back(std::move(row));
       },
@@ -60,6 +61,11 @@ std::vector<Row> sample_rows(std::string_view head, char delimiter, Ending endin
         if (rows.size() < kSampleRows) rows.push_back({.text = text});
       });
   return rows;
+}
+
+bool has_gap(const Row& above, const Row& below) {
+  const std::string_view gap(above.text.end(), below.text.begin());
+  return gap.size() > 1 && gap != "\r\n";
 }
 
 bool is_title(const Row& row, std::size_t table_width) {
@@ -81,10 +87,8 @@ std::size_t count_title_rows(const std::vector<Row>& rows) {
   const Row& header = rows[titles];
   if (header.cells.size() != width || header.filled() < 2 || header.has_number()) return 0;
 
-  const std::string_view title = rows[titles - 1].text;
-  const std::string_view gap(title.end(), header.text.begin());
-  const bool set_apart = gap.size() > 1 && gap != "\r\n";
-  const bool reads_as_title = title.find(' ') != std::string_view::npos;
+  const bool set_apart = has_gap(rows[titles - 1], header);
+  const bool reads_as_title = rows[titles - 1].text.find(' ') != std::string_view::npos;
   return set_apart || reads_as_title || width > 2 || rows[titles + 1].has_number() ? titles : 0;
 }
 
@@ -103,12 +107,12 @@ struct Reading {
 };
 
 Reading best_reading(std::string_view head, Ending ending, std::string_view delimiters,
-                     bool find_title) {
+                     const CsvDialect& dialect, bool find_title) {
   std::optional<Reading> best;
   char rival = 0;
   for (const char delimiter : delimiters) {
     if (best && head.find(delimiter) == std::string_view::npos) continue;
-    Reading reading{delimiter, sample_rows(head, delimiter, ending)};
+    Reading reading{delimiter, sample_rows(head, delimiter, dialect, ending)};
     if (find_title) reading.header = count_title_rows(reading.rows);
     if (!best || reading.score() > best->score()) {
       best = std::move(reading);
@@ -140,21 +144,32 @@ bool is_spaced(const Row& row) {
   return row.cells.size() > 1 && std::all_of(row.cells.begin() + 1, row.cells.end(), has_space);
 }
 
-Columns distinct_names(Columns names) {
-  absl::flat_hash_map<std::string, int> uses;
-  for (std::size_t column = 0; column < names.size(); ++column) {
-    if (is_blank(names[column])) names[column] = fmt::format("column_{}", column + 1);
-    uses.emplace(names[column], 0);
+// Too little to skip it on, but the next row would make a header too.
+bool is_doubtful_header(const Reading& reading) {
+  if (reading.header + 2 >= reading.rows.size()) return false;
+  const Row& header = reading.rows[reading.header];
+  const Row& next = reading.rows[reading.header + 1];
+  if (header.text.starts_with('#') && next.text.starts_with('#')) return true;
+  if (next.has_number() || next.filled() < reading.width()) return false;
+  return header.filled() < reading.width() || (reading.width() == 1 && has_gap(header, next));
+}
+
+std::string notes_on(const Reading& reading, bool find_title, const CsvDialect& dialect) {
+  std::vector<std::string> notes;
+  if (reading.header > 0) {
+    notes.push_back(fmt::format(
+        "{} line(s) above the header were taken for a title; `skip_lines` overrides that",
+        reading.header));
   }
-  for (std::string& name : names) {
-    const std::string base = name;
-    if (++uses[base] == 1) continue;
-    name = fmt::format("{}{}{}", base, kRepeatMark, uses[base]);
-    while (!uses.emplace(name, 1).second) {
-      name = fmt::format("{}{}{}", base, kRepeatMark, ++uses[base]);
-    }
+  if (find_title && is_doubtful_header(reading)) {
+    notes.emplace_back(
+        "the row that was taken for the header may be a title; `skip_lines` decides");
   }
-  return names;
+  if (!dialect.trim_spaces && !reading.rows.empty() && is_spaced(reading.rows.back())) {
+    notes.emplace_back(
+        "the space after each delimiter is part of the value; `trim_spaces` removes it");
+  }
+  return fmt::to_string(fmt::join(notes, "; "));
 }
 
 // The length of the first line with its end; `npos` if it has no end yet.
@@ -170,10 +185,12 @@ std::optional<CsvLayout> find_csv_layout(std::string_view head, Ending ending,
                                          const CsvReadOptions& options) {
   CsvLayout layout;
   std::string delimiters(kDelimiters);
+  std::erase_if(delimiters, [&](char c) { return !options.dialect.can_separate(c); });
   std::string_view rest = head;
   // Excel's way to name the delimiter.
-  if (const std::size_t length = line_length(rest, ending);
-      rest.starts_with("sep=") && rest.find_first_of(kLineEnds) == 5 && rest[4] != '"') {
+  if (const std::size_t length = line_length(rest, ending); rest.starts_with("sep=") &&
+                                                            rest.find_first_of(kLineEnds) == 5 &&
+                                                            options.dialect.can_separate(rest[4])) {
     delimiters = rest[4];
     rest.remove_prefix(length);
   }
@@ -186,7 +203,7 @@ std::optional<CsvLayout> find_csv_layout(std::string_view head, Ending ending,
 
   const bool has_header = options.columns.empty();
   const bool find_title = has_header && !options.skip_lines;
-  const Reading reading = best_reading(rest, ending, delimiters, find_title);
+  const Reading reading = best_reading(rest, ending, delimiters, options.dialect, find_title);
   if (ending != Ending::Final && reading.rows.empty()) return std::nullopt;
   if (ending == Ending::More && find_title && may_be_title(reading)) return std::nullopt;
 
@@ -204,19 +221,11 @@ std::optional<CsvLayout> find_csv_layout(std::string_view head, Ending ending,
     rest = {header.text.end(), rest.end()};
     rest.remove_prefix(line_length(rest, Ending::Final));
   }
-  if (reading.header > 0) {
-    layout.note = fmt::format(
-        "{} line(s) above the header were taken for a title; "
-        "`skip_lines` overrides that",
-        reading.header);
-  }
-  if (options.trim_spaces) {
+  layout.note = notes_on(reading, find_title, options.dialect);
+  if (options.dialect.trim_spaces) {
     for (std::string& name : layout.columns) name = std::string(without_outer_spaces(name));
-  } else if (!reading.rows.empty() && is_spaced(reading.rows.back())) {
-    if (!layout.note.empty()) layout.note += "; ";
-    layout.note += "the space after each delimiter is part of the value; `trim_spaces` removes it";
   }
-  layout.columns = distinct_names(std::move(layout.columns));
+  layout.columns = with_distinct_names(std::move(layout.columns));
   layout.header_bytes = head.size() - rest.size();
   return layout;
 }

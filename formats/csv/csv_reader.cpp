@@ -10,15 +10,21 @@ namespace {
 
 constexpr DecoderState kSkippingLine = 1;
 
-bool holds_nothing(const CsvRow& row) {
+bool holds(std::string_view text, std::optional<char> byte) {
+  return byte && text.find(*byte) != std::string_view::npos;
+}
+
+bool holds_nothing(const CsvRow& row, const CsvDialect& dialect) {
   for (std::size_t column = 0; column < row.ends.size(); ++column) {
     const std::string_view raw = row.raw_field(column);
-    if (!raw.empty() && raw != "\"\"") return false;
+    if (!raw.empty() && !(raw.size() == 2 && dialect.is_quoted(raw))) return false;
   }
   return true;
 }
 
-void fill_values(const CsvRow& row, char delimiter, Value* values, Arena& arena) {
+// For the standard syntax, whose scan has found the values that are more than a plain view.
+void fill_values(const CsvRow& row, char delimiter, const CsvDialect& dialect, Value* values,
+                 Arena& arena) {
   const Value::Marks plain{.free_of_delimiter = delimiter, .json_plain = true};
   const char* const base = row.base;
   std::uint32_t from = row.start;
@@ -43,16 +49,9 @@ void fill_values(const CsvRow& row, char delimiter, Value* values, Arena& arena)
     std::string_view text = values[column].as_text();
     if (text.find('"') != std::string_view::npos) {
       char* copy = arena.allocate<char>(text.size());
-      text = {copy, unquote(row.raw_field(column), copy)};
+      text = {copy, dialect.read_field(row.raw_field(column), delimiter, copy)};
     }
     values[column++] = Value::text(text);
-  }
-}
-
-void trim_values(const CsvRow& row, std::span<Value> values) {
-  for (std::size_t column = 0; column < values.size(); ++column) {
-    if (row.raw_field(column).starts_with('"')) continue;
-    values[column] = Value::text(without_outer_spaces(values[column].as_text()));
   }
 }
 
@@ -64,7 +63,7 @@ class CsvDecoder final : public Decoder {
         names_(columns_.begin(), columns_.end()),
         keep_empty_rows_(options.keep_empty_rows),
         allow_short_rows_(options.allow_short_rows),
-        trim_spaces_(options.trim_spaces),
+        dialect_(options.dialect),
         preamble_(std::move(preamble)) {}
 
   Cut cut(std::string_view text, DecoderState state, Ending ending) const override {
@@ -83,9 +82,10 @@ class CsvDecoder final : public Decoder {
     thread_local CsvIndex index;
     const Shape* shape = batch.memory.shapes.of(names_, true);
     const bool all_valid = is_valid_utf8(input);
+    const bool is_standard = dialect_.has_standard_syntax() && !dialect_.null;
     const auto on_row = [&](const CsvRow& row) {
       const std::string_view text = row.text();
-      if (!keep_empty_rows_ && holds_nothing(row)) {
+      if (!keep_empty_rows_ && holds_nothing(row, dialect_)) {
         ++batch.empty_rows;
         return;
       }
@@ -96,15 +96,18 @@ class CsvDecoder final : public Decoder {
       const Shape* fitting = row.ends.size() == names_.size() ? shape : fit(row, shape, batch);
       if (fitting == nullptr) return;
       Value root = Value::map(fitting, batch.memory, Value::kSpareFields);
-      fill_values(row, delimiter_, root.own_items(batch.memory).data(), batch.memory.arena);
-      if (trim_spaces_) {
-        trim_values(row, root.own_items(batch.memory));
-      } else if (!row.may_have_quotes && row.specials.empty()) {
-        root.set_intact_fields(fitting->size());
+      Value* const values = root.own_items(batch.memory).data();
+      if (is_standard) [[likely]] {
+        fill_values(row, delimiter_, dialect_, values, batch.memory.arena);
+        if (!row.may_have_quotes && row.specials.empty()) root.set_intact_fields(fitting->size());
+      } else {
+        for (std::size_t column = 0; column < row.ends.size(); ++column) {
+          values[column] = value_of(row.raw_field(column), batch.memory.arena);
+        }
       }
       batch.add_record(root, text);
     };
-    each_csv_row(input, delimiter_, index, on_row, [&](std::string_view text) {
+    each_csv_row(input, delimiter_, dialect_, index, on_row, [&](std::string_view text) {
       batch.add_unreadable(text, "CSV_QUOTE",
                            "a quoted field is not closed, or has text after its closing quote");
     });
@@ -116,12 +119,22 @@ class CsvDecoder final : public Decoder {
   }
 
  private:
+  Value value_of(std::string_view raw, Arena& arena) const {
+    raw = dialect_.trimmed(raw);
+    if (raw == dialect_.null) return {};
+    if (!dialect_.is_quoted(raw) && !holds(raw, dialect_.escape)) return Value::text(raw);
+    char* const copy = arena.allocate<char>(raw.size());
+    return Value::text({copy, dialect_.read_field(raw, delimiter_, copy)});
+  }
+
   std::size_t whole_rows(std::string_view text, Ending ending) const {
-    if (text.find('"') == std::string_view::npos) return text.find_last_of(kLineEnds) + 1;
+    if (!holds(text, dialect_.quote) && !holds(text, dialect_.escape)) {
+      return text.find_last_of(kLineEnds) + 1;
+    }
     std::size_t done = 0;
     while (true) {
       const std::string_view rest = text.substr(done);
-      const CsvScan scan = scan_csv(rest, delimiter_, nullptr);
+      const CsvScan scan = scan_csv(rest, delimiter_, dialect_, nullptr);
       const bool never_closes =
           scan.stop == CsvScan::InsideQuotes && ending == Ending::Full && done + scan.rows_end == 0;
       if (scan.stop != CsvScan::TextAfterQuote && !never_closes) return done + scan.rows_end;
@@ -149,7 +162,7 @@ class CsvDecoder final : public Decoder {
   std::vector<std::string_view> names_;
   bool keep_empty_rows_;
   bool allow_short_rows_;
-  bool trim_spaces_;
+  CsvDialect dialect_;
   std::string preamble_;
 };
 

@@ -28,29 +28,19 @@ struct CsvRow {
   }
 };
 
-// Writes the value of a raw field to `out`, and returns its end.
-inline char* unquote(std::string_view raw, char* out) {
-  if (!raw.starts_with('"')) return std::ranges::copy(raw, out).out;
-  for (std::size_t at = 1; at + 1 < raw.size(); at += raw[at] == '"' ? 2 : 1) *out++ = raw[at];
-  return out;
-}
-
-inline std::string_view without_outer_spaces(std::string_view text) {
-  text.remove_prefix(std::min(text.find_first_not_of(" \t"), text.size()));
-  return text.substr(0, text.find_last_not_of(" \t") + 1);
-}
-
 // Where the row ends that `scan` stopped in; `npos` if not within `text`.
 inline std::size_t broken_row_end(std::string_view text, const CsvScan& scan) {
   return text.find_first_of(kLineEnds, scan.field_start);
 }
 
-// Calls `on_row(CsvRow)` or `on_broken(text)` for each line of `text` that is not blank.
+// Calls `on_row(CsvRow)` or `on_broken(text)` for each line of `text` that is not blank, or a
+// comment.
 template <typename OnRow, typename OnBroken>
-void each_csv_row(std::string_view text, char delimiter, CsvIndex& index, OnRow on_row,
-                  OnBroken on_broken) {
+void each_csv_row(std::string_view text, char delimiter, const CsvDialect& dialect, CsvIndex& index,
+                  OnRow on_row, OnBroken on_broken) {
+  const bool has_comments = !dialect.comment.empty();
   while (!text.empty()) {
-    const CsvScan scan = scan_csv(text, delimiter, &index);
+    const CsvScan scan = scan_csv(text, delimiter, dialect, &index);
     if (scan.stop == CsvScan::AtEnd && scan.rows_end < text.size()) {
       *index.separators.end++ = *index.line_ends.end++ = static_cast<std::uint32_t>(text.size());
     }
@@ -59,7 +49,7 @@ void each_csv_row(std::string_view text, char delimiter, CsvIndex& index, OnRow 
     std::uint32_t start = 0;
     std::ptrdiff_t width = 1;
     for (const std::uint32_t end : std::span(index.line_ends.begin(), index.line_ends.end)) {
-      if (end == start) {
+      if (end == start || (has_comments && dialect.is_comment(text.substr(start)))) {
         ++field;
       } else {
         // Most rows are as wide as the one before.

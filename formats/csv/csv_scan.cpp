@@ -173,13 +173,13 @@ void Positions::reset(std::size_t most) {
   end = begin();
 }
 
+void CsvIndex::reset(std::size_t text_bytes) {
+  for (Positions* positions : {&separators, &line_ends, &specials}) positions->reset(text_bytes);
+  has_quotes = false;
+}
+
 CsvScan scan_csv(std::string_view text, char delimiter, CsvIndex* index) {
-  if (index != nullptr) {
-    index->separators.reset(text.size());
-    index->line_ends.reset(text.size());
-    index->specials.reset(text.size());
-    index->has_quotes = false;
-  }
+  if (index != nullptr) index->reset(text.size());
   return HWY_DYNAMIC_DISPATCH(scan_csv_with)(text, delimiter, index);
 }
 

@@ -4,6 +4,8 @@
 #include <memory>
 #include <string_view>
 
+#include "formats/csv/csv_dialect.h"
+
 // Finds the structure of CSV text, 64 bytes at a time. A quote opens a field only as its first
 // byte. CR and LF each end a line, so CRLF leaves a blank one.
 namespace headrace {
@@ -25,6 +27,8 @@ struct CsvIndex {
   Positions line_ends;
   Positions specials;  // Bytes within a value that a CSV or JSON writer would have to escape.
   bool has_quotes = false;
+
+  void reset(std::size_t text_bytes);
 };
 
 struct CsvScan {
@@ -37,5 +41,7 @@ struct CsvScan {
 
 // `index` may be null. It has room for one more separator and line end.
 CsvScan scan_csv(std::string_view text, char delimiter, CsvIndex* index);
+// Unless the syntax is the standard one, it notes only separators and line ends.
+CsvScan scan_csv(std::string_view text, char delimiter, const CsvDialect& dialect, CsvIndex* index);
 
 }  // namespace headrace

@@ -8,6 +8,9 @@
 namespace headrace {
 namespace {
 
+constexpr std::string_view kNeedsQuotes =
+    "a name or value could not be read back from CSV with this `quote`, `escape` and `null`";
+
 bool looks_like_formula(std::string_view text) {
   const std::size_t first = text.find_first_not_of(' ');
   return first != std::string_view::npos &&
@@ -17,8 +20,12 @@ bool looks_like_formula(std::string_view text) {
 
 class CsvWriter final : public Writer {
  public:
-  explicit CsvWriter(CsvWriteOptions options) : options_(options) {
-    for (const char c : {options.delimiter, '"', '\n', '\r'}) {
+  explicit CsvWriter(CsvWriteOptions options)
+      : options_(std::move(options)),
+        dialect_(options_.dialect),
+        is_standard_(dialect_.has_standard_syntax() && !dialect_.null),
+        copies_runs_(is_standard_ && !options_.spreadsheet) {
+    for (const char c : {options_.delimiter, '"', '\n', '\r'}) {
       needs_quotes_[static_cast<unsigned char>(c)] = 1;
     }
   }
@@ -30,7 +37,9 @@ class CsvWriter final : public Writer {
     if (options_.spreadsheet) out.append("\xEF\xBB\xBF");
     if (!options_.header) return;
     const std::size_t start = out.size();
-    for (const std::string& name : columns) write_text(name, out);
+    for (const std::string& name : columns) {
+      if (!write_text(name, out)) write_text("_", out);  // Its records are refused.
+    }
     end_row(start, out);
   }
 
@@ -38,37 +47,49 @@ class CsvWriter final : public Writer {
                          Buffer& out) const override {
     const std::size_t start = out.size();
     const std::span<const Value> values = root.items();
-    bool finite = true;
+    if (!dialect_.quote && options_.header && !can_name(*root.shape(), out)) return kNeedsQuotes;
+    bool written = true;
     if (placement.in_order) {
       const Value* value = values.data();
-      if (root.intact_fields() > 0 && value->is_free_of(options_.delimiter) &&
-          !options_.spreadsheet) {
+      if (root.intact_fields() > 0 && value->is_free_of(options_.delimiter) && copies_runs_) {
         value =
             write_run(value, value + root.intact_fields() - 1, values.data() + values.size(), out);
       }
       while (value != values.data() + values.size()) {
-        if (value->is_free_of(options_.delimiter) && !options_.spreadsheet) {
+        if (value->is_free_of(options_.delimiter) && copies_runs_) {
           value = write_run(value, value, values.data() + values.size(), out);
         } else if (value->is_text()) {
-          write_text((value++)->as_text(), out);
+          written &= write_text((value++)->as_text(), out);
         } else {
-          finite &= write_value(*value++, out);
+          written &= write_value(*value++, out);
         }
       }
     } else {
       for (const int slot : placement.slots) {
-        finite &= write_value(slot == Shape::kAbsent ? Value() : values[slot], out);
+        written &= write_value(slot == Shape::kAbsent ? Value() : values[slot], out);
       }
     }
-    if (!finite) {
+    // A blank line would be no row.
+    const bool is_lost = out.size() == start + 1 && (!dialect_.quote || dialect_.null == "");
+    if (!written || is_lost) {
       out.truncate(start);
-      return kNotFinite;
+      const bool is_finite = append_json(root, out);
+      out.truncate(start);
+      return is_finite ? kNeedsQuotes : kNotFinite;
     }
     end_row(start, out);
     return {};
   }
 
  private:
+  bool can_name(const Shape& shape, Buffer& scratch) const {
+    const std::size_t size = scratch.size();
+    const auto writes = [&](std::string_view name) { return write_text(name, scratch); };
+    const bool can = std::ranges::all_of(shape.names(), writes);
+    scratch.truncate(size);
+    return can;
+  }
+
   // Each of these writes a field and the delimiter after it.
 
   // Values that still lie side by side in the input leave in one copy. Those from `first`
@@ -91,25 +112,38 @@ class CsvWriter final : public Writer {
   }
 
   bool write_value(const Value& value, Buffer& out) const {
-    if (value.is_text() || value.has_digits()) {
-      write_text(value.as_text(), out);
-    } else if (value.is_container()) {
+    if (value.is_text() || value.has_digits()) return write_text(value.as_text(), out);
+    if (value.is_container()) {
       thread_local Buffer json;
       json.clear();
-      if (!append_json(value, json)) return false;
-      write_text(json.view(), out);
-    } else if (value.type() == Type::Bytes) {
-      Arena arena;
-      write_text(spell(value, arena), out);
-    } else {
-      if (!is_finite(value)) return false;
-      char spelling[kMaxSpelling];
-      write_text({spelling, spell_fixed_size(value, spelling)}, out);
+      return append_json(value, json) && write_text(json.view(), out);
     }
-    return true;
+    if (value.type() == Type::Bytes) {
+      Arena arena;
+      return write_text(spell(value, arena), out);
+    }
+    if (value.is_null() && dialect_.null) {
+      out.append(*dialect_.null);
+      out.append(options_.delimiter);
+      return true;
+    }
+    char spelling[kMaxSpelling];
+    return is_finite(value) && write_text({spelling, spell_fixed_size(value, spelling)}, out);
   }
 
-  void write_text(std::string_view text, Buffer& out) const {
+  bool write_text(std::string_view text, Buffer& out) const {
+    if (is_standard_ || (options_.spreadsheet && looks_like_formula(text))) [[likely]] {
+      write_standard_text(text, out);
+      return true;
+    }
+    const std::size_t start = out.size();
+    const bool written = dialect_.write_field(text, options_.delimiter, out);
+    out.append(options_.delimiter);
+    if (!written) out.truncate(start);
+    return written;
+  }
+
+  void write_standard_text(std::string_view text, Buffer& out) const {
     char* const start = out.reserve(2 * text.size() + 4);
     const char delimiter = options_.delimiter;
     const bool defuse = options_.spreadsheet && looks_like_formula(text);
@@ -132,19 +166,22 @@ class CsvWriter final : public Writer {
 
   void end_row(std::size_t start, Buffer& out) const {
     out.truncate(out.size() - 1);
-    if (out.size() == start) out.append("\"\"");  // A blank line would be no row.
+    if (out.size() == start && dialect_.quote) out.append(std::string(2, *dialect_.quote));
     if (options_.spreadsheet) out.append('\r');
     out.append('\n');
   }
 
   CsvWriteOptions options_;
+  const CsvDialect& dialect_;
+  bool is_standard_;
+  bool copies_runs_;
   std::array<std::uint8_t, 256> needs_quotes_{};
 };
 
 }  // namespace
 
 std::shared_ptr<const Writer> make_csv_writer(CsvWriteOptions options) {
-  return std::make_shared<CsvWriter>(options);
+  return std::make_shared<CsvWriter>(std::move(options));
 }
 
 }  // namespace headrace

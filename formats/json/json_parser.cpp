@@ -38,9 +38,11 @@ std::string_view explain(error_code error) {
     case simdjson::UNCLOSED_STRING:
       return "a string is not closed";
     case simdjson::INCORRECT_TYPE:
-      return "a value is not a string, number, object, array, true, false or null";
+      return "a value is not a string, number, object, array, true, false or null; JSON has no NaN "
+             "or Infinity";
     default:
-      return "a comma, colon, quote or bracket is missing or out of place";
+      return "a comma, colon, quote or bracket is missing or out of place; JSON has no comments or "
+             "trailing commas";
   }
 }
 

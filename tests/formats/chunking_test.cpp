@@ -6,6 +6,7 @@
 
 #include "formats/csv/csv.h"
 #include "formats/json/json.h"
+#include "formats/xml/xml.h"
 #include "tests/support/decoding.h"
 
 namespace headrace::test {
@@ -45,6 +46,31 @@ TEST_P(ChunkingTest, Csv) {
       *make_csv_reader({.delimiter = ',', .skip_lines = 0, .max_record_bytes = GetParam()}),
       "a,b\n", {"1,2\n", "é,€\r\n", "\"x\ny\",\"\"\"\"\n", "\"a,b\",\"\r\n\"\r\n", ",\n", "3,4\r"},
       {"", "\"", "\"\"", ",", "\n", "\r", "\xFF", " ", std::string(70, 'x')});
+}
+
+TEST_P(ChunkingTest, CsvInOtherDialects) {
+  for (const CsvDialect& dialect :
+       {CsvDialect{'\'', '\\', "#"}, CsvDialect{{}, '\\', "//"},
+        CsvDialect{.comment = "#", .null = ""}, CsvDialect{{}}, CsvDialect{.trim_spaces = true}}) {
+    expect_any_cuts(
+        *make_csv_reader({.delimiter = ',',
+                          .skip_lines = 0,
+                          .max_record_bytes = GetParam(),
+                          .dialect = dialect}),
+        "a,b\n",
+        {"1,2\n", "'x\ny','\\''\r\n", "x\\\ny,\\,\n", "# it's,\"\n", "// \\\n", "\"\n\",\n"},
+        {"", "\"", "'", "\\", ",", "\n", "\r", "#", "/", " ", std::string(70, 'x')});
+  }
+}
+
+TEST_P(ChunkingTest, Xml) {
+  for (const char* element : {"/*/*", "r", "/x/g/r"}) {
+    expect_any_cuts(*make_xml_reader({.element = element, .max_record_bytes = GetParam()}), "<x>",
+                    {"<r a='>'><b>é</b></r>\n", "<r/>", "<g><r>1</r><r><r/></r></g>",
+                     "<!-- <r> -->", "<?p ?>", "<r><![CDATA[</r><r>]]></r>", "</x><x>"},
+                    {"", "<", ">", "/", "'", "<r>", "</r>", "</g>", "<!--", "]]>", "&", "\xFF",
+                     std::string(70, 'x')});
+  }
 }
 
 const Strings kJsonFragments{"",  "\"", "\\", "{",  "}",    "[", "]",

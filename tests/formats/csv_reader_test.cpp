@@ -96,7 +96,20 @@ TEST(CsvReaderTest, SpacesAfterDelimitersAreNotedAndTrimmedOnRequest) {
   EXPECT_THAT(make_csv_reader({})->open(source.view(), Ending::Final)->note,
               HasSubstr("`trim_spaces`"));
   EXPECT_EQ(read(source.view()), "{'a':' 1 ',' b':' 2 '}");
-  EXPECT_EQ(read(source.view(), {.trim_spaces = true}), "{'a':' 1 ','b':'2'}");
+  EXPECT_EQ(read(source.view(), {.dialect = {.trim_spaces = true}}), "{'a':' 1 ','b':'2'}");
+  EXPECT_EQ(read("a, \"b\"\n\"1\" , \"x, y\"\n", {.dialect = {.trim_spaces = true}}),
+            "{'a':'1','b':'x, y'}");
+}
+
+TEST(CsvReaderTest, AHeaderThatMayBeATitleIsNoted) {
+  const auto note = [](std::string_view source) {
+    return make_csv_reader({})->open(Buffer(source).view(), Ending::Final)->note;
+  };
+  for (const char* source : {"Who,,Where,\na,b,c,d\n1,2,3,4\n", "Report\n\nname\nPat\n",
+                             "# Made in 2024\n# by us\nname\nPat\n"}) {
+    EXPECT_THAT(note(source), HasSubstr("may be a title; `skip_lines`")) << source;
+  }
+  EXPECT_EQ(note(",a,b\n0,x,y\n1,x,y\n") + note("name\nPat\nSam\n"), "");
 }
 
 TEST(CsvReaderTest, AQuoteWithinAFieldIsText) {

@@ -1,5 +1,10 @@
 #include "formats/csv/csv.h"
 
+#include <absl/strings/ascii.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+
 #include "runtime/settings/formats/formats.h"
 
 namespace headrace::formats {
@@ -12,11 +17,71 @@ std::optional<char> delimiter(Settings& format, std::string help, std::string fa
       {.key = "delimiter", .help = std::move(help), .fallback = fallback, .when = when_csv()});
   if (text.empty()) return std::nullopt;
   if (text == "tab" || text == "\\t") return '\t';
-  if (text.size() > 1 || std::string_view("\"\r\n\0", 4).find(text[0]) != std::string_view::npos) {
-    format.problem("delimiter", "the delimiter is one ASCII character, and no quote or line end",
+  if (text.size() > 1 || std::string_view("\r\n\0", 3).find(text[0]) != std::string_view::npos) {
+    format.problem("delimiter", "the delimiter is one ASCII character, and no line end",
                    "Write `tab` for a tab.");
   }
   return text[0];
+}
+
+std::optional<char> punctuation(Settings& format, const std::string& key, std::string help,
+                                std::string fallback) {
+  const std::string text = format.text({.key = key,
+                                        .help = std::move(help),
+                                        .fallback = std::move(fallback),
+                                        .when = when_csv(),
+                                        .advanced = true});
+  if (text.empty() || text == "none") return std::nullopt;
+  if (text.size() > 1 || !absl::ascii_ispunct(text[0])) {
+    format.problem(key, fmt::format("the {} is one ASCII punctuation mark, or `none`", key),
+                   "In YAML, a backslash is '\\' and an apostrophe is \"'\".");
+  }
+  return text[0];
+}
+
+// Whether it is one field as it stands, and ends before the delimiter that follows it.
+bool is_one_field(std::string_view text, std::optional<char> delimiter, const CsvDialect& dialect) {
+  const auto breaks = [&](char c) { return c == delimiter || c == '\r' || c == '\n'; };
+  return std::ranges::none_of(text, breaks) && !dialect.is_quoted(text) &&
+         (text.empty() || text.back() != dialect.escape);
+}
+
+CsvDialect dialect(Settings& format, std::optional<char> delimiter) {
+  CsvDialect dialect;
+  dialect.quote = punctuation(format, "quote", "Encloses a value, or `none`.", "\"");
+  dialect.escape = punctuation(
+      format, "escape", "Makes plain text of a quote, delimiter or line end after it.", "none");
+  if (dialect.escape == dialect.quote) dialect.escape.reset();  // A doubled quote, as ever.
+  if (delimiter &&
+      (!dialect.can_separate(*delimiter) || (dialect.escape && absl::ascii_isalnum(*delimiter)))) {
+    format.problem("delimiter",
+                   "the delimiter cannot be the quote or the escape, or with an escape a letter "
+                   "or digit");
+  }
+  std::string null = format.text(
+      {.key = "null",
+       .help =
+           "An unquoted field that stands for null. Put it in quotes here: 'NULL', '\\N' or ''.",
+       .fallback = "",
+       .when = when_csv(),
+       .advanced = true});
+  if (!is_one_field(null, delimiter, dialect)) {
+    format.problem("null", "the null marker must read as one field that is not quoted");
+  }
+  if (format.given("null")) dialect.null = std::move(null);
+  return dialect;
+}
+
+std::string comment(Settings& format, const CsvDialect& dialect) {
+  std::string text = format.text({.key = "comment",
+                                  .help = "Lines that start with this, such as '#', are skipped.",
+                                  .fallback = "",
+                                  .when = when_csv(),
+                                  .advanced = true});
+  if (text.find_first_of("\r\n") != std::string::npos || dialect.is_quoted(text)) {
+    format.problem("comment", "a comment cannot start with the quote, or hold a line end");
+  }
+  return text;
 }
 
 }  // namespace
@@ -47,12 +112,14 @@ MakeReader csv_reading(Settings& format) {
                    .fallback = "false",
                    .when = when_csv(),
                    .advanced = true});
-  csv.trim_spaces =
-      format.flag({.key = "trim_spaces",
-                   .help = "Removes the spaces around names, and values that are not quoted.",
-                   .fallback = "false",
-                   .when = when_csv(),
-                   .advanced = true});
+  csv.dialect = dialect(format, csv.delimiter);
+  csv.dialect.trim_spaces = format.flag(
+      {.key = "trim_spaces",
+       .help = "Removes the spaces around names and values, but not those within quotes.",
+       .fallback = "false",
+       .when = when_csv(),
+       .advanced = true});
+  csv.dialect.comment = comment(format, csv.dialect);
   return [csv](std::size_t max_record_bytes) mutable {
     csv.max_record_bytes = max_record_bytes;
     return make_csv_reader(csv);
@@ -73,6 +140,10 @@ MakeWriter csv_writing(Settings& format) {
        .fallback = "plain",
        .choices = {"plain", "spreadsheet"},
        .when = when_csv()});
+  csv.dialect = dialect(format, csv.delimiter);
+  if (csv.spreadsheet && !csv.dialect.has_standard_syntax()) {
+    format.problem("dialect", "a spreadsheet knows no other `quote`, and no `escape`");
+  }
   return [csv] { return make_csv_writer(csv); };
 }
 

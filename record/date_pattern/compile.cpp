@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "record/date_pattern/date_pattern.h"
+#include "record/date_pattern/names.h"
 #include "record/field_path.h"
 
 namespace headrace {
@@ -52,6 +53,7 @@ DatePattern::DatePattern(std::string_view pattern) {
   }
   tail_ = std::move(literal);
   set_widths();
+  set_layout();
   longest_text_ = pattern.size() + steps_.size() * kLongestPart;
   writes_offset_ = count(Part::Offset, Part::IsoOffset) > 0;
 }
@@ -126,6 +128,29 @@ void DatePattern::set_widths() {
       step.fewest_digits = is_padded ? std::min(step.letters, 2) : 1;
     }
   }
+}
+
+void DatePattern::set_layout() {
+  if (!ambiguity().empty()) return;
+  FixedLayout layout;
+  places_.fill(-1);
+  for (const Step& step : steps_) {
+    layout.add_literal(step.lead);
+    int& place = places_.at(static_cast<std::size_t>(step.part));
+    if (std::exchange(place, static_cast<int>(layout.size())) >= 0) return;
+    if (step.part <= Part::Second) {
+      layout.add_digits(step.most_digits);
+    } else if (step.part == Part::MonthName && step.letters == kShortNameLength) {
+      layout.add_any_ascii(kShortNameLength);
+    } else if (step.part == Part::Offset) {
+      layout.add_any_ascii(1);
+      layout.add_digits(4);
+    } else {
+      return;
+    }
+  }
+  layout.add_literal(tail_);
+  layout_ = std::move(layout);
 }
 
 std::string_view DatePattern::ambiguity() const {

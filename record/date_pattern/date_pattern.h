@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -7,6 +8,7 @@
 
 #include "record/arena.h"
 #include "record/calendar.h"
+#include "record/date_pattern/fixed_layout.h"
 
 namespace headrace {
 
@@ -63,6 +65,8 @@ class DatePattern {
 
   static Part part_of(std::string_view run, std::size_t at);
   void set_widths();
+  void set_layout();
+  bool parse_by_layout(std::string_view text, Timestamp& time) const;
   template <typename... Parts>
   int count(Parts... parts) const {
     int found = 0;
@@ -74,6 +78,11 @@ class DatePattern {
   std::string tail_;
   std::size_t longest_text_ = 0;
   bool writes_offset_ = false;
+
+  // Most text has each part at its full width, and so at a known place. Empty for other patterns.
+  FixedLayout layout_;
+  // By part: where it starts in that layout, or -1.
+  std::array<int, static_cast<std::size_t>(Part::ZoneName) + 1> places_{};
 };
 
 }  // namespace headrace

@@ -161,8 +161,39 @@ struct DatePattern::Reading {
   std::string_view abbreviation = {};
 };
 
+// False leaves it to the steps, which also say what is wrong.
+bool DatePattern::parse_by_layout(std::string_view text, Timestamp& time) const {
+  if (!layout_.fits(text)) return false;
+  const auto place = [&](Part part) { return places_[static_cast<std::size_t>(part)]; };
+  const auto pair_at = [&](int at) { return (text[at] - '0') * 10 + (text[at + 1] - '0'); };
+  const auto pair = [&](Part part, int absent) {
+    return place(part) < 0 ? absent : pair_at(place(part));
+  };
+  CivilTime civil{pair_at(place(Part::Year)) * 100 + pair_at(place(Part::Year) + 2),
+                  pair(Part::Month, 1),
+                  pair(Part::Day, 1),
+                  pair(Part::Hour, 0),
+                  pair(Part::Minute, 0),
+                  pair(Part::Second, 0)};
+  if (const int at = place(Part::MonthName); at >= 0) {
+    TimeScanner name({&text[at], kShortNameLength});
+    civil.month = scan_name<kMonthNames>(name) + 1;
+    if (name.failed()) return false;
+  }
+  time = {};
+  if (const int at = place(Part::Offset); at >= 0) {
+    const int hours = pair_at(at + 1);
+    const int minutes = pair_at(at + 3);
+    if ((text[at] != '+' && text[at] != '-') || hours > 23 || minutes > 59) return false;
+    time.offset = (hours * 60 + minutes) * (text[at] == '-' ? -60 : 60) * kMicrosecondsPerSecond;
+    time.has_zone = true;
+  }
+  return civil.to_local(time.local).empty();
+}
+
 std::string_view DatePattern::parse(std::string_view text, const absl::TimeZone& zone,
                                     Timestamp& time) const {
+  if (parse_by_layout(text, time)) return {};
   time = {};
   Reading reading{TimeScanner(text), time};
   for (const Step& step : steps_) {

@@ -112,6 +112,18 @@ TEST(DatePatternTest, ItWritesAsAbseilDoesAndReadsThatBack) {
   }
 }
 
+// MMMM and X read what MMM and Z do, but have no fixed layout.
+TEST(DatePatternTest, TheFixedLayoutChangesNoResult) {
+  const std::string sample = "29/Feb/2024:10:05:03 -0730";
+  for (std::size_t at = 0; at < sample.size(); ++at) {
+    for (int byte = 0; byte < 256; ++byte) {
+      std::string text = sample;
+      text[at] = static_cast<char>(byte);
+      ASSERT_EQ(parsed("dd/MMM/yyyy:HH:mm:ss Z", text), parsed("dd/MMMM/yyyy:HH:mm:ss X", text));
+    }
+  }
+}
+
 TEST(DatePatternTest, EveryInstantCanBeSpelled) {
   EXPECT_EQ(iso(std::numeric_limits<std::int64_t>::max()), "294247-01-10T04:00:54.775807Z");
   EXPECT_EQ(iso(std::numeric_limits<std::int64_t>::min()), "-290308-12-21T19:59:05.224192Z");

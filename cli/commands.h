@@ -36,6 +36,11 @@ struct PreviewArguments {
   bool reveal = false;
 };
 
+struct TestArguments {
+  std::string junit;  // A file.
+  std::string only;   // A case's name.
+};
+
 struct EvalArguments {
   std::string expression;
   std::string record = "{}";
@@ -46,6 +51,7 @@ struct StagesArguments {
   std::string type;
   bool json = false;
   bool markdown = false;
+  bool schema = false;
 };
 
 struct DaemonArguments {

@@ -31,6 +31,19 @@ struct Scope {
   bool has_record = true;
   // Whether `YYYY()` and the other directory-template functions may be used.
   bool has_time = false;
+  // Whether the `f:` functions may be used.
+  bool has_field = false;
+};
+
+// The field that a stage is at, for the `f:` functions.
+struct VisitedField {
+  const Value* value = nullptr;
+  const VisitedField* parent = nullptr;  // Null for the root.
+  std::uint32_t slot = 0;                // In its parent.
+
+  // Its index, in a list; nothing for the root.
+  std::string_view name(Arena& arena) const;
+  std::string path() const;
 };
 
 // What an expression is evaluated against. A failure is noted here rather than thrown, because bad
@@ -54,6 +67,7 @@ struct Evaluation {
 
   Batch& batch;  // Results live in its memory.
   const Record* record = nullptr;
+  const VisitedField* field = nullptr;
   absl::CivilSecond time;  // For directory templates, in the stage's zone.
   int millisecond = 0;
   std::string error;
@@ -80,6 +94,7 @@ class Expression {
   const std::string& source() const;
   // The result, if compiling already gave it.
   const Value* constant() const;
+  // `f:name()` alone does not count, so that its result can be kept for each name.
   bool uses_record() const;
   // The fields that it reads; the root where that is not known before it runs.
   std::vector<FieldPath> fields_read() const;

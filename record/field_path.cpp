@@ -89,6 +89,7 @@ FieldPath FieldPath::parse(std::string_view text) {
   path.text_ = text;
   if (text == "/") return path;
   for (std::size_t at = 0; at < text.size();) {
+    const std::size_t start = at;
     const char opener = text[at++];
     if (opener != '/' && opener != '[') {
       throw SyntaxError(
@@ -96,6 +97,7 @@ FieldPath FieldPath::parse(std::string_view text) {
           at == 1 ? fmt::format("A path starts with '/': /{}", text) : "Expected '/' or '[' here.");
     }
     path.steps_.push_back(opener == '/' ? parse_name(text, at) : parse_index(text, at));
+    path.steps_.back().start = start;
     if (path.steps_.size() > kMaxDepth) {
       throw SyntaxError(fmt::format("the field path has more than {} steps", kMaxDepth));
     }
@@ -109,6 +111,14 @@ FieldPath FieldPath::child(std::string_view name) const {
 
 FieldPath FieldPath::child(std::size_t index) const {
   return parse(fmt::format("{}[{}]", is_root() ? "" : text_, index));
+}
+
+FieldPath FieldPath::parent() const {
+  return is_root() ? *this : parse(text_.substr(0, steps_.back().start));
+}
+
+const FieldName* FieldPath::name() const {
+  return !is_root() && steps_.back().kind == Step::Name ? &steps_.back().name : nullptr;
 }
 
 bool FieldPath::has_wildcards() const {
@@ -143,6 +153,11 @@ void FieldPath::each_slot(const Step& step, const Value& parent, bool alike, Vis
   } else if (const int slot = parent.shape()->find(step.name); slot != Shape::kAbsent) {
     visit(slot);
   }
+}
+
+void FieldPath::each_slot_of(int step, const Value& container, bool alike,
+                             absl::FunctionRef<void(std::size_t slot)> visit) const {
+  each_slot(steps_[step], container, alike, visit);
 }
 
 const Value* FieldPath::find_from(std::size_t step, const Value& value) const {

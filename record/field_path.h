@@ -39,6 +39,10 @@ class FieldPath {
   bool is_root() const { return steps_.empty(); }
   int depth() const { return static_cast<int>(steps_.size()); }
   bool has_wildcards() const;
+  // The root's is the root.
+  FieldPath parent() const;
+  // That of the last step, if it is a plain name.
+  const FieldName* name() const;
 
   // Null where the path leads nowhere. A wildcard gives its first match.
   const Value* find(const Value& root) const {
@@ -52,6 +56,10 @@ class FieldPath {
   // False where the parent does not exist.
   [[nodiscard]] bool set(Value& root, Value value, Memory& memory) const;
 
+  // The slots of `container` that one step leads to. With `alike`, as below.
+  void each_slot_of(int step, const Value& container, bool alike,
+                    absl::FunctionRef<void(std::size_t slot)> visit) const;
+
   // Every value that the path could mean, with names matched as `Shape::find_alike` does. This is
   // for hiding data, where a miss is worse than a match too many.
   void visit_alike(const Value& root, absl::FunctionRef<void(const Value&)> visit) const;
@@ -62,6 +70,7 @@ class FieldPath {
     enum Kind : std::uint8_t { Name, Index, NamePattern, AnyIndex } kind;
     FieldName name;
     std::size_t index = 0;
+    std::size_t start = 0;  // In the text.
   };
 
   static Step parse_name(std::string_view text, std::size_t& at);

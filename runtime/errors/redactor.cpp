@@ -144,15 +144,11 @@ std::string HiddenValues::hide_in(std::string_view text) const {
 }
 
 Redactor::Redactor(const Pipeline& pipeline) {
-  for (const PipelineStage& stage : pipeline.stages) {
-    if (!stage.instance) continue;
-    const Traits& traits = stage.instance->traits;
-    paths_.insert(paths_.end(), traits.hides.begin(), traits.hides.end());
-  }
-  // Backwards, so that a chain of copies is followed to its start.
+  // Backwards, so that a chain of copies is followed from the mask to its start.
   std::set<std::string> known;
   for (auto stage = pipeline.stages.rbegin(); stage != pipeline.stages.rend(); ++stage) {
     if (!stage->instance) continue;
+    const auto& hides = stage->instance->traits.hides;
     const auto& derives = stage->instance->traits.derives;
     for (auto entry = derives.rbegin(); entry != derives.rend(); ++entry) {
       const auto is_target = [&](const FieldPath& path) { return overlap(path, entry->first); };
@@ -161,6 +157,7 @@ Redactor::Redactor(const Pipeline& pipeline) {
         if (known.insert(source.text()).second) paths_.push_back(source);
       }
     }
+    paths_.insert(paths_.end(), hides.begin(), hides.end());
   }
 }
 

@@ -126,7 +126,7 @@ void read_from_originals(Pipeline& pipeline) {
   PipelineStage& origin = pipeline.stages[0];
   origin.instance = std::make_unique<Originals>(pipeline.state_folder / kOriginalsFolder,
                                                 origin.origin().reader());
-  origin.owner = "replay";
+  origin.owner = kReplayOwner;
   introduce_stages(pipeline);
 }
 

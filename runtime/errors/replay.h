@@ -4,6 +4,8 @@
 
 namespace headrace {
 
+constexpr const char* kReplayOwner = "replay";  // In the state.
+
 // Puts the kept originals of error records in the place of the pipeline's origin. A run then sends
 // each through once; one that is rejected again is kept again, for a later replay.
 void read_from_originals(Pipeline& pipeline);

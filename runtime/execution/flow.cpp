@@ -68,7 +68,7 @@ std::string_view text_field(const Value& map, std::string_view name) {
 Flow::Flow(const Pipeline& pipeline) : pipeline_(pipeline), redactor_(pipeline) {
   for (const Rule& rule : pipeline.rules) watches_.emplace_back(rule, redactor_);
   for (const PipelineStage& stage : pipeline.stages)
-    asks_server_ |= stage.instance && stage.instance->traits.asks_server;
+    may_refuse_ |= stage.instance && stage.instance->traits.may_refuse;
 }
 
 void Flow::decode(Job& job) const {
@@ -298,7 +298,7 @@ void Flow::deliver(Job& job) {
   const auto write_users = [&](bool to_servers) {
     for (std::size_t index = 0; index < pipeline_.error_stage(); ++index) {
       const PipelineStage& stage = pipeline_.stages[index];
-      if (stage.type->role != Role::Destination || stage.instance->traits.asks_server != to_servers)
+      if (stage.type->role != Role::Destination || stage.instance->traits.may_refuse != to_servers)
         continue;
       const std::size_t first = job.rejections.size();
       write(job, index);
@@ -306,7 +306,7 @@ void Flow::deliver(Job& job) {
       count_rejections(job, index, first);
     }
   };
-  if (asks_server_) {
+  if (may_refuse_) {
     if (std::ranges::none_of(job.rejections, stops)) write_users(true);
     collect_errors(job);
   }

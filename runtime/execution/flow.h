@@ -23,7 +23,7 @@ class Flow {
   // In source order: hands the job to the destinations and the rules.
   void deliver(Job& job);
   // If so, a server may still refuse records in `deliver`, which then calls `collect_errors`.
-  bool asks_server() const { return asks_server_; }
+  bool may_refuse() const { return may_refuse_; }
 
   const Redactor& redactor() const { return redactor_; }
   std::deque<RuleWatch>& watches() { return watches_; }
@@ -40,7 +40,7 @@ class Flow {
   void write_errors(Job& job) const;
 
   const Pipeline& pipeline_;
-  bool asks_server_ = false;
+  bool may_refuse_ = false;
   Redactor redactor_;
   std::deque<RuleWatch> watches_;
 };

@@ -1,5 +1,6 @@
 #include "runtime/execution/open_stages.h"
 
+#include "runtime/errors/replay.h"
 #include "runtime/log.h"
 
 namespace headrace {
@@ -20,6 +21,7 @@ void OpenStages::open(const PipelineStage& stage, const Opening& opening) {
 }
 
 Environment environment_for(const Pipeline& pipeline, Environment environment) {
+  environment.replay = pipeline.stages[0].owner == kReplayOwner;
   environment.parameters = pipeline.parameters;
   environment.output_folders.push_back({pipeline.state_folder, "state.db"});
   for (const PipelineStage& stage : pipeline.stages) {

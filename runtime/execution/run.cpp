@@ -43,7 +43,7 @@ class Run {
         committed_(committed),
         summary_(pipeline),
         flow_(pipeline) {
-    if (flow_.asks_server()) environment_.chunk_bytes *= kChunksPerRoundTrip;
+    if (flow_.may_refuse()) environment_.chunk_bytes *= kChunksPerRoundTrip;
   }
 
   void run() {
@@ -128,7 +128,7 @@ class Run {
       add(traits.one_thread ? Mode::OrderedOnCaller : Mode::Ordered, index, index + 1, false);
       first = index + 1;
     }
-    add(Mode::Parallel, first, pipeline_.error_stage(), !flow_.asks_server());
+    add(Mode::Parallel, first, pipeline_.error_stage(), !flow_.may_refuse());
     steps.push_back({Mode::Ordered, [this](std::size_t slot) { deliver(*jobs_[slot]); }});
     return steps;
   }
@@ -193,7 +193,7 @@ class Run {
     checkpointer_->add(job.changes);
     checkpointer_->add(job.chunk.actions);
     if (job.checkpoint) {
-      if (flow_.asks_server()) committed_.if_committed = std::make_shared<Summary>(summary_);
+      if (flow_.may_refuse()) committed_.if_committed = std::make_shared<Summary>(summary_);
       checkpointer_->take(job.last || job.chunk.settles);
       --checkpoints_under_way_;
       expire_originals();

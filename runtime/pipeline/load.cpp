@@ -222,6 +222,7 @@ std::string fingerprint(const Sections& sections, const LoadOptions& options) {
 
 void introduce_stages(Pipeline& pipeline) {
   std::vector<Stage*> stages;
+  stages.reserve(pipeline.stages.size());
   for (const PipelineStage& stage : pipeline.stages) stages.push_back(stage.instance.get());
   for (Stage* stage : stages) stage->meet(stages);
 }

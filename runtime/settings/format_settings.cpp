@@ -52,10 +52,12 @@ std::shared_ptr<const Reader> read_reader(Settings& format) {
 
 }  // namespace
 
-std::shared_ptr<const Reader> reader_setting(Settings& settings) {
+std::shared_ptr<const Reader> reader_setting(Settings& settings,
+                                             std::optional<std::string> fallback) {
   std::shared_ptr<const Reader> reader;
-  settings.group({.key = "format", .help = "How the input is read."},
-                 [&](Settings& format) { reader = read_reader(format); });
+  settings.group(
+      {.key = "format", .help = "How the input is read.", .fallback = std::move(fallback)},
+      [&](Settings& format) { reader = read_reader(format); });
   return reader;
 }
 

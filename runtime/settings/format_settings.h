@@ -10,7 +10,8 @@
 // The `format` setting, which is the same for every origin, and for every destination.
 namespace headrace {
 
-std::shared_ptr<const Reader> reader_setting(Settings& settings);
+std::shared_ptr<const Reader> reader_setting(Settings& settings,
+                                             std::optional<std::string> fallback = {});
 std::shared_ptr<const Writer> writer_setting(Settings& settings);
 Compression compression_setting(Settings& settings);
 

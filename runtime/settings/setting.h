@@ -25,6 +25,8 @@ struct Setting {
   std::int64_t max = std::numeric_limits<std::int64_t>::max();
   When when;
   bool advanced = false;
+  // An expression that is evaluated for each of some fields, with the `f:` functions.
+  bool visits_fields = false;
 
   // These follow from how the setting is read.
   std::string kind;  // "text", "folder", "conditions", "group", ...

@@ -33,6 +33,7 @@ std::optional<Expression> Settings::compile(const Item& item, bool has_record, b
   }
   context_.scope.has_record = has_record;
   context_.scope.has_time = has_time;
+  context_.scope.has_field = has_record && declared_.back().visits_fields;
   // A block scalar's last line end would turn a lone expression into text.
   std::string_view source = item.node->text;
   if (source.ends_with("}\n") && source.starts_with("${")) source.remove_suffix(1);

@@ -51,9 +51,9 @@ struct Traits {
   std::vector<std::pair<FieldPath, std::vector<FieldPath>>> derives;
   std::optional<OutputFolder> writes;
 
-  // The destination writes to a server, which may refuse records, so `write` may reject them. Its
-  // pipeline gets larger batches, since each costs a round trip.
-  bool asks_server = false;
+  // The destination learns only as it writes that a record is refused, as by a server, so `write`
+  // may reject records. Its pipeline gets larger batches, since each costs a round trip.
+  bool may_refuse = false;
   // Names the destination's transaction, without any secret. Those with the same name share it.
   std::string transaction;
   // That transaction also moves the origin's position, so it commits after all others.
@@ -78,6 +78,7 @@ struct Environment {
   const StopSignal* stop = nullptr;
   bool follow = false;
   bool preview = false;  // Nothing may be written, moved or deleted.
+  bool replay = false;   // The records are the originals of earlier errors.
   Restart restart = Restart::No;
   std::size_t chunk_bytes = std::size_t{256} << 10;
   std::vector<OutputFolder> output_folders;
@@ -196,7 +197,7 @@ class Destination : public Stage {
   // Runs on many threads at once, also in a preview, where it is never opened. It rejects or
   // drops the records that it will not write; the rest count as written.
   virtual void prepare(Work& work) const = 0;
-  // In source order. It may reject records only with `traits.asks_server`.
+  // In source order. It may reject records only with `traits.may_refuse`.
   virtual void write(Work& /*work*/) {}
   // With `traits.transaction`, and before `open`: connects, or joins through `Environment::shared`.
   virtual std::shared_ptr<Transaction> transaction(const Environment& /*environment*/) {

@@ -1,4 +1,5 @@
 #include "runtime/stage/catalogue.h"
+#include "runtime/stage/record_changes.h"
 
 namespace headrace {
 namespace {
@@ -21,14 +22,9 @@ class Finish final : public Destination {
 
   void prepare(Work& work) const override {
     for (const Record& record : work.records()) {
-      work.evaluation.start(record);
-      const bool ends = condition_.evaluate_condition(work.evaluation);
-      if (work.evaluation.failed()) {
-        work.reject(record, "EXPRESSION", "the condition failed: " + work.evaluation.error);
-        continue;
-      }
-      if (ends) work.finish_run();
-      work.drop();
+      const std::optional<bool> ends = test_record(condition_, record, work);
+      if (ends == true) work.finish_run();
+      if (ends) work.drop();
     }
   }
 

@@ -33,7 +33,7 @@ class Stdout final : public Destination {
     traits.delivery = Delivery::AtLeastOnce;
     traits.delivery_reason = "what was printed cannot be taken back";
     // There is only one header, so whether a record fits it shows only in its turn.
-    traits.asks_server = writer_->has_columns();
+    traits.may_refuse = writer_->has_columns();
   }
 
   void open(const Opening& opening) override { environment_ = &opening.environment; }

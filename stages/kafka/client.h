@@ -9,18 +9,11 @@
 #include <mutex>
 #include <string>
 
+#include "record/owned.h"
 #include "runtime/stage/stop_signal.h"
 #include "stages/kafka/connection.h"
 
 namespace headrace::kafka {
-
-// Owns one of librdkafka's objects.
-template <auto Destroy>
-struct Deleter {
-  void operator()(auto* object) const { Destroy(object); }
-};
-template <typename T, auto Destroy>
-using Owned = std::unique_ptr<T, Deleter<Destroy>>;
 
 using ErrorCode = rd_kafka_resp_err_t;
 constexpr ErrorCode kNoError = RD_KAFKA_RESP_ERR_NO_ERROR;

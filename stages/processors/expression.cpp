@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
-#include "record/scalar.h"
 #include "runtime/stage/catalogue.h"
+#include "runtime/stage/record_changes.h"
 
 namespace headrace {
 namespace {
@@ -44,18 +44,9 @@ class ExpressionStage final : public Processor {
 
   bool set_fields(Record& record, Work& work) const {
     for (const auto& [path, expression] : fields_) {
-      Value value = expression.evaluate(work.evaluation);
+      const Value value =
+          storable(expression.evaluate(work.evaluation), path.depth(), work.evaluation);
       if (work.evaluation.failed()) return reject(record, work, path.text(), work.evaluation.error);
-      if (!is_finite(value)) {
-        return reject(record, work, path.text(), "the result is infinite or undefined");
-      }
-      if (value.is_container()) {
-        if (value.depth() + path.depth() > kMaxDepth) {
-          return reject(record, work, path.text(),
-                        fmt::format("it would nest deeper than {}", kMaxDepth));
-        }
-        value = value.copy_into(work.memory());  // It may be part of this very record.
-      }
       if (!path.set(record.root, value, work.memory())) {
         return reject(record, work, path.text(), "the map or list to hold it does not exist");
       }

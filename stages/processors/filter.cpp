@@ -1,4 +1,5 @@
 #include "runtime/stage/catalogue.h"
+#include "runtime/stage/record_changes.h"
 
 namespace headrace {
 namespace {
@@ -16,15 +17,9 @@ class Filter final : public Processor {
 
   void process(Work& work) override {
     for (const Record& record : work.records()) {
-      work.evaluation.start(record);
-      const bool keep = condition_.evaluate_condition(work.evaluation);
-      if (work.evaluation.failed()) {
-        work.reject(record, "EXPRESSION", "the condition failed: " + work.evaluation.error);
-      } else if (keep) {
-        work.emit(record);
-      } else {
-        work.drop();
-      }
+      const std::optional<bool> keep = test_record(condition_, record, work);
+      if (keep == true) work.emit(record);
+      if (keep == false) work.drop();
     }
   }
 

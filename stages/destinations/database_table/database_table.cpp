@@ -48,7 +48,7 @@ class DatabaseTable final : public Destination {
          .fallback = "false"});
     read_indexes(settings);
     action_ = fmt::format("write to the table '{}'", options_.name.text());
-    traits.asks_server = true;
+    traits.may_refuse = true;
     traits.transaction = address_.name;
     if (options_.upserts) traits.delivery = Delivery::Idempotent;
   }

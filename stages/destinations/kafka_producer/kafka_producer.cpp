@@ -44,7 +44,7 @@ class KafkaProducer final : public Destination {
       fixed_topic_ = topic_.evaluate_text(evaluation);
       if (!is_topic_name(fixed_topic_)) settings.problem("topic", kTopicNameRule);
     }
-    traits.asks_server = true;
+    traits.may_refuse = true;
   }
 
   void meet(std::span<Stage* const> stages) override {

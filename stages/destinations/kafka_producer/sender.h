@@ -39,7 +39,7 @@ class Sender {
   // Returns why some failed, having put those in `failed`.
   ErrorCode attempt(const Slice& slice, Slice& failed);
   virtual void before_attempt() {}
-  virtual void accepted(Slice /*slice*/) {}
+  virtual void accepted(Slice&& /*slice*/) {}
   // Some of `slice` failed. Returns those that are now unsent.
   virtual Slice after_failure(const Slice& /*slice*/, Slice failed) { return failed; }
 

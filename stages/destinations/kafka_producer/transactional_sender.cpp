@@ -60,7 +60,7 @@ void TransactionalSender::abort() {
   is_open_ = false;
 }
 
-void TransactionalSender::accepted(Slice slice) { sent_.push_back(std::move(slice)); }
+void TransactionalSender::accepted(Slice&& slice) { sent_.push_back(std::move(slice)); }
 
 Sender::Slice TransactionalSender::after_failure(const Slice& slice, Slice /*failed*/) {
   abort();

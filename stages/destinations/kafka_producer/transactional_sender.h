@@ -30,7 +30,7 @@ class TransactionalSender final : public Sender, public Transaction {
   using Clock = std::chrono::steady_clock;
 
   void before_attempt() override;
-  void accepted(Slice slice) override;
+  void accepted(Slice&& slice) override;
   Slice after_failure(const Slice& slice, Slice failed) override;
   void abort();
   void call(std::string_view what, absl::FunctionRef<rd_kafka_error_t*(int timeout)> step) const;

@@ -8,11 +8,11 @@
 #include "runtime/stage/catalogue.h"
 #include "stages/database/connecting.h"
 #include "stages/processors/database_lookup/asker.h"
+#include "stages/processors/lookup/outcome.h"
 
 namespace headrace::database {
 namespace {
 
-enum class OnMissing : std::uint8_t { Error, Pass, Drop };
 enum class OnMany : std::uint8_t { Error, First, List };
 
 constexpr std::string_view kAction = "run the lookup";
@@ -37,17 +37,13 @@ class DatabaseLookup final : public Processor {
     parameters_ = settings.named_expressions(
         {.key = "parameters", .help = "Each parameter's name and value.", .fallback = ""});
     if (settings.sound()) match_parameters(settings);
-    read_into(settings);
-    on_missing_ = settings.choice<OnMissing>({.key = "on_missing",
-                                              .help = "For a record that finds no row.",
-                                              .fallback = "error",
-                                              .choices = {"error", "pass", "drop"}});
+    outcome_.read(settings);
     on_many_ = settings.choice<OnMany>(
         {.key = "on_many",
          .help = "For a record that finds several rows. With `list`, `into` is always a list.",
          .fallback = "error",
          .choices = {"error", "first", "list"}});
-    if (settings.sound() && on_many_ == OnMany::List && into_.is_root())
+    if (settings.sound() && on_many_ == OnMany::List && outcome_.into().is_root())
       settings.problem("on_many", "a list of rows needs `into`");
     cache_size_ = settings.integer({.key = "cache_size",
                                     .help = "How many answers are kept; 0 for none.",
@@ -95,20 +91,6 @@ class DatabaseLookup final : public Processor {
     for (const auto& [name, value] : parameters_) {
       if (std::ranges::count(query_.names(), name) == 0)
         settings.problem("parameters", fmt::format("the query does not use :{}", name));
-    }
-  }
-
-  void read_into(Settings& settings) {
-    const std::string path = settings.text(
-        {.key = "into",
-         .help = "The field for the row. If not given, its columns become fields of the record.",
-         .fallback = "",
-         .kind = "field"});
-    try {
-      if (!path.empty()) into_ = FieldPath::parse(path);
-      if (into_.has_wildcards()) settings.problem("into", "'into' is one field, with no wildcard");
-    } catch (const SyntaxError& error) {
-      settings.problem("into", error);
     }
   }
 
@@ -160,13 +142,9 @@ class DatabaseLookup final : public Processor {
 
   void apply(const Answer& answer, Record& record, Work& work) const {
     if (!answer.fault_code.empty()) return work.reject(record, answer.fault_code, answer.fault);
-    if (answer.count == 0) {
-      if (on_missing_ == OnMissing::Pass) return work.emit(record);
-      if (on_missing_ == OnMissing::Drop) return work.drop();
-      return work.reject(record, "LOOKUP_MISSING", "the lookup found no row");
-    }
+    if (answer.count == 0) return outcome_.missing(record, work);
     if (answer.count > 1 && on_many_ == OnMany::Error)
-      return work.reject(record, "LOOKUP_MANY", "the lookup found more than one row");
+      return LookupOutcome::ambiguous(record, work);
 
     Memory& memory = work.memory();
     const Shape* shape = answer.decoder->shape(memory);
@@ -176,27 +154,14 @@ class DatabaseLookup final : public Processor {
       found = Value::list({&found, 1}, memory);
       while (!rows.empty()) found.append_item(RowDecoder::take_row(rows, shape, memory), memory);
     }
-    if (found.depth() + into_.depth() > kMaxDepth)
-      return work.reject(record, "LOOKUP_RESULT", "the row would nest too deeply");
-    if (!place(found, record.root, memory))
-      return work.reject(record, "LOOKUP_RESULT", "the map to hold the row does not exist");
-    work.emit(record);
-  }
-
-  bool place(const Value& found, Value& root, Memory& memory) const {
-    if (!into_.is_root()) return into_.set(root, found, memory);
-    if (!root.is_map()) return false;
-    for (std::size_t slot = 0; slot < found.items().size(); ++slot)
-      root.set_field(found.shape()->name(slot), found.items()[slot], memory);
-    return true;
+    outcome_.found(found, record, work);
   }
 
   Address address_;
   NamedQuery query_;
   std::vector<std::pair<std::string, Expression>> parameters_;
   std::vector<std::size_t> places_;  // For each placeholder, its parameter.
-  FieldPath into_;
-  OnMissing on_missing_;
+  LookupOutcome outcome_;
   OnMany on_many_;
   std::size_t cache_size_;
   std::chrono::milliseconds cache_for_;

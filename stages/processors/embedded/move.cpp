@@ -9,12 +9,12 @@ namespace headrace::embedded {
 Move::Move(Settings& settings, Setting field, Traits& traits)
     : field_(settings.field(std::move(field))),
       target_(settings.field(
-          {.key = "target",
+          {.key = "into",
            .help = "Where the result goes; `/` replaces the record. If not given: `field`.",
            .fallback = ""})) {
   if (field_.has_wildcards()) settings.problem("field", "'field' names one field: no wildcards");
-  if (target_.has_wildcards()) settings.problem("target", "'target' names one field: no wildcards");
-  if (!settings.given("target")) target_ = field_;
+  if (target_.has_wildcards()) settings.problem("into", "'into' names one field: no wildcards");
+  if (!settings.given("into")) target_ = field_;
   traits.derives.push_back({target_, {field_}});
 }
 

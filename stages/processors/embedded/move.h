@@ -6,7 +6,7 @@
 
 namespace headrace::embedded {
 
-// The settings `field` and `target`: where a value is read, and where its new form goes.
+// The settings `field` and `into`: where a value is read, and where its new form goes.
 class Move {
  public:
   // Also tells `traits` what the target is made from.

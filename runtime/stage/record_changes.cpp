@@ -1,0 +1,66 @@
+#include "runtime/stage/record_changes.h"
+
+#include <fmt/format.h>
+
+#include <cstring>
+
+#include "record/scalar.h"
+
+namespace headrace {
+namespace {
+
+void append_tagged(Type type, std::uint32_t size, std::string_view text, Buffer& key) {
+  char* next = key.reserve(1 + sizeof size + text.size());
+  *next++ = static_cast<char>(type);
+  std::memcpy(next, &size, sizeof size);
+  next += sizeof size;
+  key.advance_to(next + text.copy(next, text.size()));
+}
+
+}  // namespace
+
+std::optional<bool> test_record(const Expression& condition, const Record& record, Work& work) {
+  work.evaluation.start(record);
+  const bool holds = condition.evaluate_condition(work.evaluation);
+  if (!work.evaluation.failed()) return holds;
+  work.reject(record, "EXPRESSION", "the condition failed: " + work.evaluation.error);
+  return std::nullopt;
+}
+
+const Value* require_field(const FieldPath& path, const Record& record, Evaluation& evaluation) {
+  const Value* value = path.find(record.root);
+  if (value == nullptr) evaluation.fail(fmt::format("the field {} is missing", path.text()));
+  return value;
+}
+
+Value storable(Value value, int depth, Evaluation& evaluation) {
+  if (evaluation.failed()) return {};
+  if (!is_finite(value)) return evaluation.fail("the result is infinite or undefined");
+  if (!value.is_container()) return value;
+  if (value.depth() + depth > kMaxDepth)
+    return evaluation.fail(fmt::format("it would nest deeper than {}", kMaxDepth));
+  return value.copy_into(evaluation.batch.memory);
+}
+
+void assign(const FieldPath& path, const Value& value, Record& record, Evaluation& evaluation) {
+  if (evaluation.failed()) return;
+  if (path.depth() + (value.is_container() ? value.depth() : 0) > kMaxDepth) {
+    evaluation.fail(fmt::format("{} would nest deeper than {}", path.text(), kMaxDepth));
+  } else if (!path.set(record.root, value, evaluation.batch.memory)) {
+    evaluation.fail(fmt::format("the map or list to hold {} does not exist", path.text()));
+  }
+}
+
+void append_key(const Value& value, Buffer& key, Arena& arena) {
+  if (!value.is_container()) {
+    const std::string_view text = value.is_text() ? value.as_text() : spell(value, arena);
+    return append_tagged(value.type(), text.size(), text, key);
+  }
+  append_tagged(value.type(), value.items().size(), {}, key);
+  for (std::size_t slot = 0; slot < value.items().size(); ++slot) {
+    if (value.is_map()) append_key(Value::text(value.shape()->name(slot)), key, arena);
+    append_key(value.items()[slot], key, arena);
+  }
+}
+
+}  // namespace headrace

@@ -88,6 +88,7 @@ Part Builder::finish_piece(const Term& term, std::string_view source) {
 Part Builder::finish_template(const Term& term, std::string_view source, std::vector<Part> pieces) {
   for (const Part& piece : pieces) {
     piece_.uses_record = piece_.uses_record || piece.uses_record;
+    piece_.uses_drift = piece_.uses_drift || piece.uses_drift;
     for (const FieldPath& path : piece.fields_read) note_read(path);
   }
   piece_.pieces = std::move(pieces);

@@ -63,6 +63,7 @@ class Builder {
   }
 
   void use_record(Range range);
+  void use_drift() { piece_.uses_drift = true; }
   void note_read(const FieldPath& path);
 
   // Ends a piece of the template. One that can only fail is refused.

@@ -61,6 +61,10 @@ bool are_equal(Evaluation& evaluation, Value a, Value b) {
   return a == b;
 }
 
+bool are_same(Evaluation& evaluation, Value a, Value b) {
+  return is_number(a) && is_number(b) ? are_equal(evaluation, a, b) : a == b;
+}
+
 std::partial_ordering compare(Evaluation& evaluation, Value a, Value b) {
   if (a.is_null() || b.is_null()) {
     return a.type() == b.type() ? std::partial_ordering::equivalent

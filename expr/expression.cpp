@@ -44,6 +44,8 @@ const Value* Expression::constant() const {
 
 bool Expression::uses_record() const { return part_->uses_record; }
 
+bool Expression::uses_drift() const { return part_->uses_drift; }
+
 std::vector<FieldPath> Expression::fields_read() const { return part_->fields_read; }
 
 std::vector<Expression> Expression::parts() const {

@@ -21,19 +21,39 @@ constexpr int kMaxExpressionDepth = 256;
 // The longest text that an expression may build.
 constexpr std::size_t kMaxResultBytes = std::size_t{64} << 20;
 
+// What the `pipeline:` functions tell.
+struct PipelineFacts {
+  std::string id;
+  std::string title;
+  std::string version;
+  std::int64_t start_time = 0;  // Microseconds since 1970.
+};
+
+// How records come to a stage. Known only once the stages are linked.
+struct Route {
+  std::string creator;
+  std::string path;
+};
+
 // What the names in an expression mean while it is compiled.
 struct Scope {
   // Scalars. Expressions copy what they use.
   std::map<std::string, Value, std::less<>> parameters;
   // Where a relative file name starts.
   std::filesystem::path folder;
-  // Whether `record` and `record:` functions may be used.
+  // Whether `record`, the `record:` functions and those that vary, as `uuid()` does, may be used.
   bool has_record = true;
   // Whether `YYYY()` and the other directory-template functions may be used.
   bool has_time = false;
   // Whether the `f:` functions may be used.
   bool has_field = false;
+  // Whether the `drift:` functions and `alert:info()` may be used.
+  bool has_rule = false;
+  PipelineFacts pipeline;
+  std::shared_ptr<const Route> route;
 };
+
+class DriftState;
 
 // The field that a stage is at, for the `f:` functions.
 struct VisitedField {
@@ -68,6 +88,7 @@ struct Evaluation {
   Batch& batch;  // Results live in its memory.
   const Record* record = nullptr;
   const VisitedField* field = nullptr;
+  DriftState* drift = nullptr;
   absl::CivilSecond time;  // For directory templates, in the stage's zone.
   int millisecond = 0;
   std::string error;
@@ -94,8 +115,11 @@ class Expression {
   const std::string& source() const;
   // The result, if compiling already gave it.
   const Value* constant() const;
+  // Whether its result may change from record to record, as the clock and `uuid()` do too.
   // `f:name()` alone does not count, so that its result can be kept for each name.
   bool uses_record() const;
+  // Whether it needs `Evaluation::drift`, and so must see records in order.
+  bool uses_drift() const;
   // The fields that it reads; the root where that is not known before it runs.
   std::vector<FieldPath> fields_read() const;
   // The runs of text and the `${...}` parts, in order, each as an expression of its own.

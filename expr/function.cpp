@@ -13,9 +13,9 @@ namespace {
 const std::vector<Function>& table() {
   static const std::vector<Function> functions = [] {
     std::vector<Function> all;
-    for (const auto group :
-         {record_functions(), text_functions(), pattern_functions(), escape_functions(),
-          container_functions(), directory_functions(), environment_functions()}) {
+    for (const auto group : {record_functions(), text_functions(), pattern_functions(),
+                             escape_functions(), container_functions(), directory_functions(),
+                             environment_functions(), field_functions()}) {
       all.insert(all.end(), group.begin(), group.end());
     }
     return all;
@@ -24,6 +24,46 @@ const std::vector<Function>& table() {
 }
 
 std::string_view without_prefix(std::string_view name) { return name.substr(name.find(':') + 1); }
+
+// Refuses a call that has nothing to work on where it stands, and notes what it depends on.
+void meet_needs(Builder& builder, const Call& call) {
+  const Scope& scope = builder.scope();
+  const Needs needs = call.function->needs;
+  const auto require = [&](bool is_there, std::string_view what, std::string hint) {
+    if (is_there) return;
+    refuse(call.range,
+           fmt::format("there is no {} here for {}() to use", what, call.function->name()),
+           std::move(hint));
+  };
+  switch (needs) {
+    case Needs::Nothing:
+      return;
+    case Needs::Time:
+      return require(scope.has_time, "time",
+                     "It works in the path of a destination that writes files.");
+    case Needs::FieldName:
+    case Needs::Field:
+    case Needs::FieldsAround:
+      require(scope.has_field, "field",
+              "It works in a stage that visits many fields, such as map_fields.");
+      break;
+    case Needs::Run:
+      if (scope.has_record) break;
+      refuse(call.range,
+             fmt::format("{}() varies, and this must be known before the pipeline runs",
+                         call.function->name()),
+             "Use a constant, a parameter or pipeline:startTime().");
+    case Needs::Drift:
+      require(scope.has_rule, "rule", "It works in a rule's `condition` and `alert`.");
+      builder.use_drift();
+      break;
+    case Needs::Record:
+    case Needs::WholeRecord:
+      break;
+  }
+  if (needs != Needs::FieldName) builder.use_record(call.range);
+  if (needs == Needs::WholeRecord || needs == Needs::FieldsAround) builder.note_read(FieldPath());
+}
 
 }  // namespace
 
@@ -58,14 +98,7 @@ Term compile_call(Builder& builder, const Call& call) {
                        function.arity() == 1 ? "" : "s", call.arguments.size()),
            fmt::format("Write {}.", function.signature));
   }
-  if (function.needs == Needs::Record || function.needs == Needs::WholeRecord) {
-    builder.use_record(call.range);
-  }
-  if (function.needs == Needs::WholeRecord) builder.note_read(FieldPath());
-  if (function.needs == Needs::Time && !builder.scope().has_time) {
-    refuse(call.range, fmt::format("there is no time here for {}() to use", function.name()),
-           "It works in the path of a destination that writes files.");
-  }
+  meet_needs(builder, call);
   Term term = function.compile(builder, call);
   term.function = function.name();
   return term;

@@ -20,11 +20,15 @@ struct Call {
 
 // What a function depends on besides its arguments.
 enum class Needs : std::uint8_t {
-  Nothing,      // So it is folded when its arguments are constant.
-  Record,       // Its attributes, or the fields that its path arguments name.
-  WholeRecord,  // Any of its fields.
-  Time,         // `Evaluation::time`.
-  Run,          // Something else that changes, such as the clock.
+  Nothing,       // So it is folded when its arguments are constant.
+  Record,        // Its attributes, or the fields that its path arguments name.
+  WholeRecord,   // Any of its fields.
+  FieldName,     // The name of `Evaluation::field`.
+  Field,         // Anything else about that field.
+  FieldsAround,  // What holds that field.
+  Time,          // `Evaluation::time`.
+  Run,           // Something else that changes, such as the clock.
+  Drift,         // `Evaluation::drift`.
 };
 
 struct Function {
@@ -62,6 +66,7 @@ std::span<const Function> escape_functions();
 std::span<const Function> container_functions();
 std::span<const Function> directory_functions();
 std::span<const Function> environment_functions();
+std::span<const Function> field_functions();
 
 // Checks how one template's `calls` use `every`.
 void check_time_units(std::span<const Call> calls);

@@ -146,7 +146,8 @@ class Parser {
   }
 
   Term elements(Term base) {
-    for (bool after_element = false;;) {
+    bool after_element = base.function == "f:parent" || base.function == "f:getSiblingWithName";
+    for (;;) {
       const bool dotted = next_.text == ".";
       const std::optional<Term> next = key();
       if (!next) return base;

@@ -13,6 +13,7 @@ struct Part {
   std::string source;
   Operand operand;
   bool uses_record = false;
+  bool uses_drift = false;
   std::vector<FieldPath> fields_read;
   std::vector<Part> pieces;  // Empty unless it joins several.
 };

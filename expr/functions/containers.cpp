@@ -40,12 +40,9 @@ Text join_map(Evaluation& evaluation, Map map, Text separator, Text joiner) {
   return out.text();
 }
 
-// Unlike `==`, this converts nothing, so that a list of mixed types cannot make it fail.
 bool contains(Evaluation& evaluation, List list, Value wanted) {
-  return std::ranges::any_of(list.items(), [&](const Value& item) {
-    return is_number(item) && is_number(wanted) ? are_equal(evaluation, item, wanted)
-                                                : item == wanted;
-  });
+  return std::ranges::any_of(list.items(),
+                             [&](const Value& item) { return are_same(evaluation, item, wanted); });
 }
 
 Value filter(Evaluation& evaluation, List list, const Regex* regex) {

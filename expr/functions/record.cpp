@@ -4,6 +4,7 @@
 
 #include "expr/access.h"
 #include "expr/call.h"
+#include "expr/field_type.h"
 #include "expr/text_builder.h"
 #include "record/text.h"
 
@@ -30,31 +31,6 @@ Value value_or_default(Evaluation& evaluation, Path path, Value fallback) {
 
 bool exists(Evaluation& evaluation, Path path) {
   return path->find(evaluation.record->root) != nullptr;
-}
-
-Text field_type(const Value& value) {
-  switch (value.type()) {
-    case Type::Boolean:
-      return "BOOLEAN";
-    case Type::Integer:
-      return std::in_range<std::int32_t>(value.as_integer()) ? "INTEGER" : "LONG";
-    case Type::Double:
-      return "DOUBLE";
-    case Type::Decimal:
-      return "DECIMAL";
-    case Type::Datetime:
-      return "DATETIME";
-    case Type::Bytes:
-      return "BYTE_ARRAY";
-    case Type::List:
-      return "LIST";
-    case Type::Map:
-      return value.shape()->from_header() ? "LIST_MAP" : "MAP";
-    case Type::Null:
-    case Type::Text:
-      break;
-  }
-  return "STRING";
 }
 
 Value type_at(Evaluation& evaluation, Path path) {

@@ -40,7 +40,8 @@ class Gunzip final : public Decompressor {
     if (in_header_) status = isal_read_gzip_header(&state_, &header_);
     in_header_ &= status != ISAL_DECOMP_OK;
     if (!in_header_) status = isal_inflate(&state_);
-    in.remove_prefix(in.size() - state_.avail_in);
+    // After damage at the very end, the count may have gone below zero.
+    in.remove_prefix(in.size() - (state_.avail_in > in.size() ? 0 : state_.avail_in));
     out = out.last(state_.avail_out);
     if (status < 0) {
       damage_ = status == ISAL_INCORRECT_CHECKSUM ? "its checksum is wrong"

@@ -58,7 +58,8 @@ class DialectScanner {
     }
     for (++at; at < text_.size(); at = after(at)) {
       if (text_[at] != dialect_.quote) continue;
-      if (++at == text_.size() || text_[at] != dialect_.quote) return after_spaces(at);
+      ++at;
+      if (at == text_.size() || text_[at] != dialect_.quote) return after_spaces(at);
     }
     return kNone;
   }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <iterator>
 #include <map>
 
 #include "formats/byte_scan.h"
@@ -194,6 +195,7 @@ std::optional<CsvLayout> find_csv_layout(std::string_view head, Ending ending,
     delimiters = rest[4];
     rest.remove_prefix(length);
   }
+  const std::string_view sep_line(head.begin(), rest.begin());
   if (options.delimiter) delimiters = *options.delimiter;
   for (std::size_t left = options.skip_lines.value_or(0); left > 0 && !rest.empty(); --left) {
     const std::size_t length = line_length(rest, ending);
@@ -227,6 +229,15 @@ std::optional<CsvLayout> find_csv_layout(std::string_view head, Ending ending,
   }
   layout.columns = with_distinct_names(std::move(layout.columns));
   layout.header_bytes = head.size() - rest.size();
+
+  // One row is too little to detect a delimiter or title from. A title leaves its line ends, so
+  // that `skip_lines` counts the same.
+  const char* const title_end =
+      reading.header > 0 ? reading.rows[reading.header].text.begin() : sep_line.end();
+  layout.preamble = sep_line.empty() ? fmt::format("sep={}\n", layout.delimiter) : sep_line;
+  std::copy_if(sep_line.end(), title_end, std::back_inserter(layout.preamble),
+               [](char c) { return c == '\r' || c == '\n'; });
+  layout.preamble.append(title_end, head.begin() + layout.header_bytes);
   return layout;
 }
 

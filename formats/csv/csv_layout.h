@@ -13,6 +13,7 @@ struct CsvLayout {
   char delimiter = ',';
   Columns columns;  // Distinct, and none empty.
   std::size_t header_bytes = 0;
+  std::string preamble;  // Gives this layout to any one row that follows it.
   std::string note;
 };
 

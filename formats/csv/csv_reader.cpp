@@ -57,14 +57,14 @@ void fill_values(const CsvRow& row, char delimiter, const CsvDialect& dialect, V
 
 class CsvDecoder final : public Decoder {
  public:
-  CsvDecoder(CsvLayout layout, const CsvReadOptions& options, std::string preamble)
+  CsvDecoder(CsvLayout layout, const CsvReadOptions& options)
       : delimiter_(layout.delimiter),
         columns_(std::move(layout.columns)),
         names_(columns_.begin(), columns_.end()),
         keep_empty_rows_(options.keep_empty_rows),
         allow_short_rows_(options.allow_short_rows),
         dialect_(options.dialect),
-        preamble_(std::move(preamble)) {}
+        preamble_(std::move(layout.preamble)) {}
 
   Cut cut(std::string_view text, DecoderState state, Ending ending) const override {
     if (state == kSkippingLine) {
@@ -115,7 +115,9 @@ class CsvDecoder final : public Decoder {
   }
 
   std::string standalone(std::string_view piece) const override {
-    return fmt::format("{}{}\n", preamble_, piece);
+    // A source's last byte may be an escape, which would take in a line end.
+    const bool may_escape = dialect_.escape && piece.ends_with(*dialect_.escape);
+    return fmt::format("{}{}{}", preamble_, piece, may_escape ? "" : "\n");
   }
 
  private:
@@ -181,11 +183,7 @@ class CsvReader final : public Reader {
     }
     if (!layout) return nullptr;
 
-    // One row is too little to detect the delimiter from, so a piece on its own names it.
-    std::string preamble(head.substr(0, layout->header_bytes));
-    if (!preamble.starts_with("sep="))
-      preamble.insert(0, fmt::format("sep={}\n", layout->delimiter));
-    auto decoder = std::make_shared<CsvDecoder>(*layout, options_, std::move(preamble));
+    auto decoder = std::make_shared<CsvDecoder>(*layout, options_);
     decoder->header_bytes = mark + layout->header_bytes;
     decoder->note = layout->note;
     if (head.find('\n') == std::string_view::npos && count_byte(head, '\r') > 1) {

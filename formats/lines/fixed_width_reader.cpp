@@ -88,7 +88,7 @@ class FixedDecoder : public lines::LineDecoder {
   // On its own, a line as long as several records would be taken for them.
   std::string standalone(std::string_view piece) const override {
     const bool is_long = text::length(piece) > width() && !layout_->options.line_ends;
-    return fmt::format("{}{}\n", is_long ? "\n" : "", piece);
+    return LineDecoder::standalone(fmt::format("{}{}", is_long ? "\n" : "", piece));
   }
 
   void add_records(std::string_view text, Batch& batch) const override {

@@ -2,8 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <utility>
 
+#include "formats/bytes/compression.h"
 #include "record/text.h"
 
 namespace headrace::lines {
@@ -104,7 +106,12 @@ DecoderState LineDecoder::decode(std::string_view text, DecoderState /*state*/,
 }
 
 std::string LineDecoder::standalone(std::string_view piece) const {
-  return fmt::format("{}\n", piece);
+  // What starts a source is taken for a sign of its encoding, unless a byte-order mark comes first.
+  constexpr std::string_view kMark = "\xEF\xBB\xBF";
+  const auto is_control = [](unsigned char c) { return c < ' ' && c != '\t' && c != '\n'; };
+  const bool misleads =
+      piece.starts_with(kMark) || std::ranges::any_of(piece.substr(0, kSignatureBytes), is_control);
+  return fmt::format("{}{}\n", misleads ? kMark : "", piece);
 }
 
 bool LineDecoder::check_bytes(std::string_view piece, Batch& batch) {

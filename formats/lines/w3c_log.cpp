@@ -118,19 +118,16 @@ class W3cDecoder final : public lines::LineDecoder {
     return cut;
   }
 
-  std::string standalone(std::string_view piece) const override { return under(context, piece); }
+  std::string standalone(std::string_view piece) const override {
+    return LineDecoder::standalone(under(context, piece));
+  }
 
   std::string standalone_of(const Batch& batch, std::uint32_t source) const override {
-    std::string_view directive = context;
-    const std::size_t before = may_come_uncut ? batch.spans[source].offset : 0;
-    for (lines::Splitter lines(batch.input.view().substr(0, before)); !lines.done();) {
-      if (const std::string_view line = lines.next(); names_fields(line)) directive = line;
-    }
-    return under(directive, batch.piece(source));
+    return LineDecoder::standalone(with_directive(batch, source));
   }
 
   void decode_again(const Batch& batch, std::uint32_t source, Batch& into) const override {
-    into.input.append(standalone_of(batch, source));
+    into.input.append(with_directive(batch, source));
     decode_input(into, 0);
   }
 
@@ -139,7 +136,16 @@ class W3cDecoder final : public lines::LineDecoder {
 
  private:
   static std::string under(std::string_view directive, std::string_view piece) {
-    return fmt::format("{}{}{}\n", directive, directive.empty() ? "" : "\n", piece);
+    return fmt::format("{}{}{}", directive, directive.empty() ? "" : "\n", piece);
+  }
+
+  std::string with_directive(const Batch& batch, std::uint32_t source) const {
+    std::string_view directive = context;
+    const std::size_t before = may_come_uncut ? batch.spans[source].offset : 0;
+    for (lines::Splitter lines(batch.input.view().substr(0, before)); !lines.done();) {
+      if (const std::string_view line = lines.next(); names_fields(line)) directive = line;
+    }
+    return under(directive, batch.piece(source));
   }
 
   void add_records(std::string_view text, Batch& batch) const override {

@@ -19,13 +19,11 @@ bool may_be_saved(std::string_view name) {
 
 std::optional<XmlPiece> XmlSplitter::next() {
   while ((at_ = std::min(text_.find_first_not_of(kXmlSpace, at_), text_.size())) < text_.size()) {
-    const XmlToken token = xml_token_at(text_, at_);
+    const XmlToken token = token_at(at_);
     if (!token.is_whole()) {
       if (ending_ != Ending::Final) break;
-      if (token.kind == XmlToken::Start && path_.matches(open_, token.name)) {
-        return take(XmlPiece::Broken, text_.size());
-      }
-      return take(XmlPiece::Stray, text_.size(), "a tag, comment or CDATA section is not closed");
+      return take(XmlPiece::Stray, text_.size(),
+                  "a comment, CDATA section or declaration is not closed");
     }
     if (!token.name.empty() && token.kind != XmlToken::End) {
       if (path_.matches(open_, token.name)) return take_element(token);
@@ -49,6 +47,14 @@ std::optional<XmlPiece> XmlSplitter::next() {
     }
   }
   return std::nullopt;
+}
+
+// A chunk may end just before the '<' that showed a tag to be malformed.
+XmlToken XmlSplitter::token_at(std::size_t at) const {
+  const XmlToken token = xml_token_at(text_, at);
+  const bool is_tag = token.kind != XmlToken::Cdata && token.kind != XmlToken::Ignored;
+  if (token.is_whole() || !is_tag || ending_ != Ending::Final) return token;
+  return {XmlToken::Malformed, text_.size(), token.kind == XmlToken::Start ? token.name : ""};
 }
 
 // Whether each child here is a record. If so, text between them would be lost unnoticed.
@@ -79,7 +85,7 @@ std::string_view XmlSplitter::pass(const XmlToken& token) {
 
 std::optional<XmlPiece> XmlSplitter::take_element(const XmlToken& start) {
   within_.clear();
-  for (XmlToken token = start; token.is_whole(); token = xml_token_at(text_, token.end)) {
+  for (XmlToken token = start; token.is_whole(); token = token_at(token.end)) {
     if (token.kind == XmlToken::Start) within_.push_back(token.name);
     if (token.kind == XmlToken::Malformed || within_.size() > kMaxDepth) return take_broken(start);
     if (token.kind == XmlToken::End) {
@@ -95,7 +101,7 @@ std::optional<XmlPiece> XmlSplitter::take_element(const XmlToken& start) {
 
 std::optional<XmlPiece> XmlSplitter::take_broken(const XmlToken& start) {
   for (std::size_t at = start.end; at < text_.size();) {
-    const XmlToken token = xml_token_at(text_, at);
+    const XmlToken token = token_at(at);
     if (!token.is_whole()) break;
     const bool is_end = token.kind == XmlToken::End;
     if (token.name == start.name) return take(XmlPiece::Broken, is_end ? token.end : at);

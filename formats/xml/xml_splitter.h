@@ -41,6 +41,7 @@ class XmlSplitter {
   std::size_t length() const { return at_; }
 
  private:
+  XmlToken token_at(std::size_t at) const;
   bool holds_records() const;
   std::string_view pass(const XmlToken& token);
   std::optional<XmlPiece> take_element(const XmlToken& start);

@@ -8,7 +8,7 @@ namespace headrace {
 
 // No name or closer holds a space or a slash.
 std::string XmlPlace::save() const {
-  const std::string saved = fmt::format("xml {}", fmt::join(open, "/"));
+  std::string saved = fmt::format("xml {}", fmt::join(open, "/"));
   if (!skipping) return saved;
   return fmt::format("{} {} {} {} {}", saved, skipping->name, skipping->depth,
                      static_cast<int>(skipping->inside), skipping->closer);

@@ -6,7 +6,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from bench import canvas, comparison, daemon, database, kafka, report, scaling, small_files
+from bench import canvas, comparison, daemon, database, kafka, report, scaling, small_files, stages
 from bench.files import CACHE, ROOT
 from bench.jobs import JOBS
 from bench.measure import Bench, BenchError
@@ -15,6 +15,7 @@ SECTIONS = {
     "peers": comparison.section,
     "scaling": scaling.section,
     "files": small_files.section,
+    "stages": stages.section,
     "daemon": daemon.section,
     "canvas": canvas.section,
     "kafka": kafka.section,

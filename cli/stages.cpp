@@ -4,6 +4,7 @@
 #include "cli/terminal.h"
 #include "record/text.h"
 #include "runtime/pipeline/reference.h"
+#include "runtime/pipeline/schema.h"
 
 namespace headrace::cli {
 namespace {
@@ -26,7 +27,7 @@ void describe_type(const std::string& name) {
     for (const auto& entry : catalogue()) names.push_back(entry.first);
     throw UsageError(fmt::format("unknown stage type '{}'. {}", name, text::suggest(name, names)));
   }
-  fmt::print("{}", stage_markdown(found->second));
+  fmt::print("{}{}", stage_markdown(found->second), formats_markdown(found->second));
 }
 
 }  // namespace
@@ -36,6 +37,8 @@ int stages(const StagesArguments& arguments) {
     fmt::print("{}\n", dump(catalogue_json(), 2));
   } else if (!arguments.type.empty()) {
     describe_type(arguments.type);
+  } else if (arguments.schema) {
+    fmt::print("{}\n", dump(pipeline_schema(), 1));
   } else if (arguments.markdown) {
     fmt::print("{}", reference_markdown());
   } else {

@@ -3,14 +3,13 @@
 #include <absl/strings/str_replace.h>
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "runtime/pipeline/guarantee.h"
+#include "runtime/settings/format_settings.h"
 
 namespace headrace {
 namespace {
-
-std::vector<Setting> rule_settings() {
-  return declarations_of([](Settings& settings) { const Rule declared("", settings); });
-}
 
 Json settings_json(const std::vector<Setting>& settings) {
   Json list = Json::array();
@@ -47,6 +46,11 @@ void add_rows(const std::vector<Setting>& settings, const std::string& prefix, s
         setting.when.key.empty()
             ? ""
             : fmt::format("With `{}: {}`. ", setting.when.key, setting.when.value);
+    if (setting.key == "format" && setting.kind == "group") {
+      out += fmt::format("| `format` | [a format](#formats-for-{}) | {} | {} |\n",
+                         format_name(setting), fallback, setting.help);
+      continue;
+    }
     out += fmt::format("| `{}{}` | {} | {} | {}{} |\n", prefix, setting.key, kind, fallback, when,
                        cell(setting.help));
     const char* step = setting.kind == "groups"         ? "[]."
@@ -63,7 +67,44 @@ std::string table(const std::vector<Setting>& settings) {
   return out;
 }
 
+// A table for the settings of all formats, and one for each format's own.
+std::string format_markdown(const Setting& format) {
+  const auto only_for = [&](const std::string& type) {
+    std::vector<Setting> settings;
+    for (Setting setting : format.children) {
+      const std::string types = setting.when.key == "type" ? setting.when.value : "";
+      if (type.empty() ? !types.empty()
+                       : (' ' + types + ' ').find(' ' + type + ' ') == std::string::npos)
+        continue;
+      if (!types.empty()) setting.when = {};
+      settings.push_back(std::move(setting));
+    }
+    return settings;
+  };
+  std::string out = fmt::format(
+      "\n## Formats for {}\n\n`format: csv` is short for `format: {{type: csv}}`.\n\n{}",
+      format_name(format), table(only_for("")));
+  for (const std::string& type : format.children.front().choices)
+    out += fmt::format("\n### `{}`\n\n{}", type, table(only_for(type)));
+  return out;
+}
+
 }  // namespace
+
+std::vector<Setting> rule_settings() {
+  return declarations_of([](Settings& settings) { const Rule declared("", settings); });
+}
+
+std::vector<Setting> format_settings() {
+  return declarations_of([](Settings& settings) {
+    reader_setting(settings);
+    writer_setting(settings);
+  });
+}
+
+std::string format_name(const Setting& format) {
+  return std::ranges::count(format.children, "charset", &Setting::key) > 0 ? "reading" : "writing";
+}
 
 Json catalogue_json() {
   Json stages = Json::array();
@@ -99,9 +140,17 @@ std::string stage_markdown(const StageType& type) {
   return out + table(stage_settings(type));
 }
 
+std::string formats_markdown(const StageType& type) {
+  std::string out;
+  for (const Setting& setting : stage_settings(type)) {
+    if (setting.key == "format" && setting.kind == "group") out += format_markdown(setting);
+  }
+  return out;
+}
+
 std::string reference_markdown() {
   std::string out = fmt::format(
-      "# Reference\n\nMade by `headrace stages --markdown > docs/reference.md`.\n\n"
+      "# Reference\n\nMade by `scripts/generate-docs`.\n\n"
       "## The pipeline file\n\n{}\n## Rules\n\n{}\n## Every processor and destination\n\n{}",
       table(pipeline_settings()), table(rule_settings()), table(guard_settings()));
   for (const auto& [role, title] : {std::pair(Role::Origin, "Origins"),
@@ -112,6 +161,7 @@ std::string reference_markdown() {
       if (type.role == role) out += '\n' + stage_markdown(type);
     }
   }
+  for (const Setting& format : format_settings()) out += format_markdown(format);
   out += "\n## Functions\n\n| Function | Result |\n|---|---|\n";
   for (const FunctionInfo& function : list_functions()) {
     out += fmt::format("| `{}` | {} |\n", function.signature, cell(function.help));

@@ -34,7 +34,7 @@ rules:
   r: {link: sink, condition: "true"}
 )"),
               ElementsAre("6:5: unknown setting 'patern' | Did you mean 'pattern'?",
-                          "7:20: 'type' is one of csv, json; not 'cvs' | Did you mean 'csv'?",
+                          problem("7:20", "; not 'cvs' | Did you mean 'csv'?"),
                           problem("8:3", "'path' is required"),
                           "10:22: there is no stage 'sorce' | Did you mean 'source'?",
                           problem("11:16", "a size such as 500 KB"),
@@ -106,9 +106,14 @@ TEST(ValidationTest, EachStagesExampleLoads) {
   }
 }
 
+TEST(ValidationTest, ANullMarkerThatYamlWouldSwallowIsRefused) {
+  EXPECT_THAT(problems_in(Chain{.source = "format: {type: csv, null: NULL}"}.yaml()),
+              ElementsAre(HasSubstr("Put it in quotes")));
+}
+
 TEST(ValidationTest, TheReferenceIsUpToDate) {
   EXPECT_EQ(read_text(HEADRACE_SOURCE_DIR "/docs/reference.md"), reference_markdown())
-      << "Run: headrace stages --markdown > docs/reference.md";
+      << "Run scripts/generate-docs";
 }
 
 }  // namespace

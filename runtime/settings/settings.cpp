@@ -48,6 +48,10 @@ Settings::Item Settings::declare(Setting setting, std::string kind) {
 
   if (!applies(declared, chosen_)) return {};
   const Node* found = node_->find(key);
+  if (found != nullptr && !given(key) && declared.kind == "marker") {
+    problem(key, fmt::format("to YAML, this value of '{}' is no value at all", key),
+            "Put it in quotes.");
+  }
   const bool is_empty = !given(key) || (found->text.empty() && found->items.empty());
   if (is_empty && !declared.fallback) {
     problem(key, fmt::format("'{}' is required", key), declared.help);

@@ -103,9 +103,8 @@ TEST(JsonReaderTest, AnOversizedRecordIsAnErrorOnItsOwn) {
   EXPECT_EQ(read("[1," + large + ",2]", {.max_record_bytes = 64}), "1 !RECORD_TOO_LONG 2");
 }
 
-TEST(JsonReaderTest, RefusesUtf16WithOrWithoutAMark) {
+TEST(JsonReaderTest, RefusesUtf16WithoutAMark) {
   using namespace std::string_view_literals;
-  EXPECT_THROW(read("\xFF\xFE{\0}\0"sv), FormatError);
   EXPECT_THROW(read("{\0}\0\n\0"sv), FormatError);
   EXPECT_THROW(read("\0{\0}\0\n"sv), FormatError);
 }

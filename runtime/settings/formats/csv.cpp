@@ -64,7 +64,8 @@ CsvDialect dialect(Settings& format, std::optional<char> delimiter) {
            "An unquoted field that stands for null. Put it in quotes here: 'NULL', '\\N' or ''.",
        .fallback = "",
        .when = when_csv(),
-       .advanced = true});
+       .advanced = true,
+       .kind = "marker"});
   if (!is_one_field(null, delimiter, dialect)) {
     format.problem("null", "the null marker must read as one field that is not quoted");
   }

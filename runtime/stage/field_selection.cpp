@@ -1,18 +1,21 @@
 #include "runtime/stage/field_selection.h"
 
 #include <absl/container/flat_hash_map.h>
-#include <absl/container/flat_hash_set.h>
+#include <absl/container/inlined_vector.h>
 #include <absl/container/node_hash_map.h>
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <numeric>
 
+#include "runtime/stage/record_changes.h"
+
 namespace headrace {
 
 struct FieldSelection::Rebuild {
   const Shape* shape = nullptr;
   std::vector<int> from;
+  std::vector<int> to;  // The other way round.
   std::string fault;
   bool changes = false;
   std::uint32_t unmoved = 0;  // How many of the first values stay where they are.
@@ -122,17 +125,16 @@ FieldSelection::Rebuild FieldSelection::compile(const VisitedField& container,
   if (!how.fault.empty()) return how;
   while (how.unmoved < how.from.size() && how.from[how.unmoved] == static_cast<int>(how.unmoved))
     ++how.unmoved;
+  how.to.assign(value.items().size(), Reshape::kNull);
+  for (int slot = 0; slot < std::ssize(how.from); ++slot) {
+    if (how.from[slot] != Reshape::kNull) how.to[how.from[slot]] = slot;
+  }
   how.changes = how.unmoved != value.items().size() || how.from.size() != value.items().size();
   if (!value.is_map()) return how;
 
   how.changes |= !std::ranges::equal(wanted.names, value.shape()->names());
-  how.shape = evaluation_->batch.memory.shapes.of(wanted.names, value.shape()->from_header());
-  absl::flat_hash_set<std::string_view> seen;
-  for (const std::string_view name : wanted.names) {
-    if (how.shape != nullptr || seen.insert(name).second) continue;
-    how.fault = fmt::format("two fields would both be named '{}'", name);
-    break;
-  }
+  how.shape = shape_or_fail(wanted.names, value, *evaluation_);
+  how.fault = evaluation_->error;
   return how;
 }
 
@@ -167,35 +169,47 @@ void FieldSelection::reshape_from(Node& node, Value& container, const VisitedFie
                                   Decide decide) {
   Plan& plan = plan_for(node, container);
   bool is_special = options_.condition.has_value() || options_.decides_each;
+  // They go in afterwards, so that the container is copied only once.
+  absl::InlinedVector<std::pair<std::uint32_t, Value>, 4> rebuilt;
   for (const auto& [slot, next] : plan.deeper) {
-    if (!container.items()[slot].is_container()) {
+    const Value& old = container.items()[slot];
+    if (!old.is_container()) {
       is_special |= !options_.paths.empty();
       continue;
     }
-    Value& item = container.own_item(slot, evaluation_->batch.memory);
-    reshape_from(*next, item, {&item, &place, slot}, decide);
+    Value item = Value(old).share();
+    reshape_from(*next, item, {&old, &place, slot}, decide);
     if (evaluation_->failed()) return;
+    if (!item.is_shared()) rebuilt.emplace_back(slot, item);
   }
-  if (!is_special) {
-    if (!plan.rebuild) plan.rebuild = compile(place, plan.slots, decide);
-    return rebuild(*plan.rebuild, container);
-  }
-
-  std::vector<Slot> slots = plan.slots;
-  for (const auto& [slot, next] : plan.deeper)
-    slots[slot].leads_on = container.items()[slot].is_container();
-  for (const std::uint32_t slot : plan.picked) {
-    if (!holds_at({&container.items()[slot], &place, slot})) slots[slot].path = -1;
-  }
+  if (!is_special && !plan.rebuild) plan.rebuild = compile(place, plan.slots, decide);
+  const Rebuild* how = is_special ? rebuild_by_values(plan, place, decide) : &*plan.rebuild;
+  if (how == nullptr) return;
+  rebuild(*how, container);
   if (evaluation_->failed()) return;
-  if (options_.decides_each) return rebuild(compile(place, slots, decide), container);
+  for (const auto& [slot, item] : rebuilt) {
+    if (how->to[slot] != Reshape::kNull)
+      container.own_item(how->to[slot], evaluation_->batch.memory) = item;
+  }
+}
+
+const FieldSelection::Rebuild* FieldSelection::rebuild_by_values(Plan& plan,
+                                                                 const VisitedField& place,
+                                                                 Decide decide) {
+  const std::span<const Value> items = place.value->items();
+  std::vector<Slot> slots = plan.slots;
+  for (const auto& [slot, next] : plan.deeper) slots[slot].leads_on = items[slot].is_container();
+  for (const std::uint32_t slot : plan.picked) {
+    if (!holds_at({&items[slot], &place, slot})) slots[slot].path = -1;
+  }
+  if (evaluation_->failed()) return nullptr;
   // Records mostly differ in only a few ways.
   std::string variant;
   for (const Slot& slot : slots)
     variant += static_cast<char>(int{slot.is_picked()} + 2 * int{slot.leads_on});
   const auto [entry, is_new] = plan.variants.try_emplace(std::move(variant));
-  if (is_new) entry->second = compile(place, slots, decide);
-  rebuild(entry->second, container);
+  if (is_new || options_.decides_each) entry->second = compile(place, slots, decide);
+  return &entry->second;
 }
 
 void FieldSelection::change(Value& root, absl::FunctionRef<void(Value&, int depth)> change) {

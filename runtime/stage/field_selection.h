@@ -74,6 +74,7 @@ class FieldSelection : public Scratch {
   Plan& plan_for(Node& node, const Value& container);
   bool holds_at(const VisitedField& field);
   Rebuild compile(const VisitedField& container, std::span<const Slot> slots, Decide decide);
+  const Rebuild* rebuild_by_values(Plan& plan, const VisitedField& place, Decide decide);
   void rebuild(const Rebuild& how, Value& container);
   void reshape_from(Node& node, Value& container, const VisitedField& place, Decide decide);
   void change_from(Node& node, Value& container, const VisitedField& place,

@@ -1,5 +1,6 @@
 #include "runtime/stage/record_changes.h"
 
+#include <absl/container/flat_hash_set.h>
 #include <fmt/format.h>
 
 #include <cstring>
@@ -49,6 +50,19 @@ void assign(const FieldPath& path, const Value& value, Record& record, Evaluatio
   } else if (!path.set(record.root, value, evaluation.batch.memory)) {
     evaluation.fail(fmt::format("the map or list to hold {} does not exist", path.text()));
   }
+}
+
+const Shape* shape_or_fail(std::span<const std::string_view> names, const Value& old,
+                           Evaluation& evaluation) {
+  if (const Shape* shape =
+          evaluation.batch.memory.shapes.of(names, old.is_map() && old.shape()->from_header()))
+    return shape;
+  absl::flat_hash_set<std::string_view> seen;
+  for (const std::string_view name : names) {
+    if (!seen.insert(name).second)
+      evaluation.fail(fmt::format("two fields would both be named '{}'", name));
+  }
+  return nullptr;
 }
 
 void append_key(const Value& value, Buffer& key, Arena& arena) {

@@ -35,6 +35,10 @@ Value storable(Value value, int depth, Evaluation& evaluation);
 // Fails if the map or list to hold it does not exist.
 void assign(const FieldPath& path, const Value& value, Record& record, Evaluation& evaluation);
 
+// For a map that takes the place of `old`. Null, having failed, if a name repeats.
+const Shape* shape_or_fail(std::span<const std::string_view> names, const Value& old,
+                           Evaluation& evaluation);
+
 // Equal only for equal values of one type, also when several are appended in turn.
 void append_key(const Value& value, Buffer& key, Arena& arena);
 

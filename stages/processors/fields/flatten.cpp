@@ -1,9 +1,6 @@
 #include <absl/container/flat_hash_map.h>
-#include <absl/container/flat_hash_set.h>
-#include <fmt/format.h>
 
 #include <algorithm>
-#include <deque>
 
 #include "runtime/stage/catalogue.h"
 #include "runtime/stage/record_changes.h"
@@ -11,94 +8,90 @@
 namespace headrace {
 namespace {
 
-// Joins each name once in a batch, and finds a record's shape by which of them it has.
+// Gathers a record's values, and finds their shape by the record's outline: the shape or size of
+// each map and list that is opened, and where it stands. So names are joined once in a batch.
 class Flattener {
  public:
-  Flattener(const std::string& separator, Evaluation& evaluation)
-      : separator_(separator), evaluation_(evaluation) {}
-
   // If there are any paths in `only`, other fields stay as they are.
-  Value flatten(const Value& container, const std::vector<FieldPath>& only) {
-    leaves_.clear();
-    values_.clear();
-    const std::span<Name* const> names = children_of(root_, container, &only);
-    for (std::size_t slot = 0; slot < names.size(); ++slot)
-      add(*names[slot], container.items()[slot]);
-    if (leaves_ != last_leaves_ || last_shape_ == nullptr) {
-      const Shape*& shape = shapes_[last_leaves_ = leaves_];
-      last_shape_ = shape = shape != nullptr ? shape : make_shape(container);
-    }
-    if (last_shape_ == nullptr) return {};
-    Value flat = Value::map(last_shape_, evaluation_.batch.memory, Value::kSpareFields);
-    std::ranges::copy(values_, flat.own_items(evaluation_.batch.memory).begin());
-    return flat;
+  Flattener(const std::string& separator, const std::vector<FieldPath>& only,
+            Evaluation& evaluation)
+      : separator_(separator), only_(only), evaluation_(evaluation) {}
+
+  void flatten(Value& root) {
+    if (root.is_map() && std::ranges::none_of(root.items(), &Value::is_container)) return;
+    choose(root);
+    outline_.clear();
+    count_ = 0;
+    gather(root, 0, true);
+    const Shape*& shape = shapes_[outline_];
+    if (shape == nullptr) shape = make_shape(root);
+    if (shape == nullptr) return;
+    root = Value::map(shape, evaluation_.batch.memory, Value::kSpareFields);
+    std::copy_n(values_.data(), count_, root.own_items(evaluation_.batch.memory).data());
   }
 
  private:
-  struct Name {
-    std::string text;
-    bool opens = true;
-    absl::flat_hash_map<const Shape*, std::vector<Name*>> children;  // Null for a list.
-    const Shape* last_shape = nullptr;
-    std::span<Name* const> last_children;
-  };
-
-  std::span<Name* const> children_of(Name& parent, const Value& container,
-                                     const std::vector<FieldPath>* only) {
-    const Shape* shape = container.is_map() ? container.shape() : nullptr;
-    const std::size_t size = container.items().size();
-    if (shape == parent.last_shape && size <= parent.last_children.size())
-      return parent.last_children.first(size);
-    std::vector<Name*>& children = parent.children[shape];
-    const bool is_selective = only != nullptr && !only->empty();
-    const std::size_t known = children.size();
-    for (std::size_t slot = known; slot < size; ++slot) {
-      const std::string step =
-          shape != nullptr ? std::string(shape->name(slot)) : std::to_string(slot);
-      children.push_back(&names_.emplace_back(
-          Name{&parent == &root_ ? step : parent.text + separator_ + step, !is_selective}));
-    }
-    if (is_selective && known < size) {
-      for (const FieldPath& path : *only)
-        path.each_slot_of(0, container, false,
-                          [&](std::size_t slot) { children[slot]->opens = true; });
-    }
-    parent.last_shape = shape;
-    parent.last_children = children;
-    return parent.last_children.first(size);
+  static std::uintptr_t key_of(const Value& container) {
+    return container.is_map() ? reinterpret_cast<std::uintptr_t>(container.shape())
+                              : 2 * container.items().size() + 1;
   }
 
-  void add(Name& name, const Value& value) {
-    if (!value.is_container() || !name.opens || value.items().empty()) {
-      leaves_.push_back(&name);
-      values_.push_back(Value(value).share());
-      return;
-    }
-    const std::span<Name* const> names = children_of(name, value, nullptr);
-    for (std::size_t slot = 0; slot < names.size(); ++slot) add(*names[slot], value.items()[slot]);
+  void choose(const Value& root) {
+    if (only_.empty() || std::exchange(chosen_for_, key_of(root)) == key_of(root)) return;
+    chosen_.assign(root.items().size(), false);
+    for (const FieldPath& path : only_)
+      path.each_slot_of(0, root, false, [&](std::size_t slot) { chosen_[slot] = true; });
   }
 
-  const Shape* make_shape(const Value& container) {
-    std::vector<std::string_view> names;
-    absl::flat_hash_set<std::string_view> seen;
-    for (const Name* leaf : leaves_) {
-      if (seen.insert(names.emplace_back(leaf->text)).second) continue;
-      evaluation_.fail(fmt::format("two fields would both be named '{}'", leaf->text));
-      return nullptr;
+  bool opens(const Value& item, std::size_t slot, bool in_root) const {
+    return item.is_container() && !item.items().empty() &&
+           (!in_root || only_.empty() || chosen_[slot]);
+  }
+
+  void gather(const Value& container, std::uintptr_t place, bool is_root) {
+    outline_.push_back(place);
+    outline_.push_back(key_of(container));
+    const std::uintptr_t number = outline_.size();
+    const std::span<const Value> items = container.items();
+    for (std::size_t slot = 0; slot < items.size(); ++slot) {
+      if (opens(items[slot], slot, is_root)) {
+        gather(items[slot], number << 32U | slot, false);
+        continue;
+      }
+      if (count_ == values_.size()) values_.resize(2 * count_ + 16);
+      values_[count_++] = Value(items[slot]).share();
     }
-    return evaluation_.batch.memory.shapes.of(
-        names, container.is_map() && container.shape()->from_header());
+  }
+
+  void add_names(const Value& container, const std::string& prefix, bool is_root,
+                 std::vector<std::string>& names) const {
+    for (std::size_t slot = 0; slot < container.items().size(); ++slot) {
+      std::string name = prefix + (container.is_map() ? std::string(container.shape()->name(slot))
+                                                      : std::to_string(slot));
+      if (opens(container.items()[slot], slot, is_root)) {
+        add_names(container.items()[slot], name + separator_, false, names);
+      } else {
+        names.push_back(std::move(name));
+      }
+    }
+  }
+
+  const Shape* make_shape(const Value& root) {
+    std::vector<std::string> names;
+    add_names(root, "", true, names);
+    return shape_or_fail(std::vector<std::string_view>(names.begin(), names.end()), root,
+                         evaluation_);
   }
 
   const std::string& separator_;
+  const std::vector<FieldPath>& only_;
   Evaluation& evaluation_;
-  Name root_;
-  std::deque<Name> names_;
-  std::vector<const Name*> leaves_;
+  std::vector<bool> chosen_;
+  std::uintptr_t chosen_for_ = 0;
+  std::vector<std::uintptr_t> outline_;
   std::vector<Value> values_;
-  absl::flat_hash_map<std::vector<const Name*>, const Shape*> shapes_;
-  std::vector<const Name*> last_leaves_;
-  const Shape* last_shape_ = nullptr;
+  std::size_t count_ = 0;
+  absl::flat_hash_map<std::vector<std::uintptr_t>, const Shape*> shapes_;
 };
 
 class Flatten final : public Processor {
@@ -120,9 +113,9 @@ class Flatten final : public Processor {
   }
 
   void process(Work& work) override {
-    Flattener flattener(separator_, work.evaluation);
+    Flattener flattener(separator_, only_, work.evaluation);
     change_each(work, "FLATTEN", [&](Record& record) {
-      if (record.root.is_container()) record.root = flattener.flatten(record.root, only_);
+      if (record.root.is_container()) flattener.flatten(record.root);
     });
   }
 

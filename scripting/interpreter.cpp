@@ -6,6 +6,7 @@
 #include <mutex>
 
 #include "scripting/fields.h"
+#include "scripting/record_proxy.h"
 #include "scripting/script_batch.h"
 #include "scripting/watchdog.h"
 
@@ -15,8 +16,31 @@ namespace {
 constexpr const char* kPrelude =
 #include "prelude.py.inc"
     ;
+constexpr const char* kBindings =
+#include "bindings.py.inc"
+    ;
+constexpr const char* kImports =
+#include "imports.py.inc"
+    ;
+constexpr const char* kSources =
+#include "sources.py.inc"
+    ;
 
-PyObject* prelude_module = nullptr;
+py::handle load_module(const char* name, const char* text) {
+  const py::handle module = Py_NewRef(PyImport_AddModule(name));
+  const py::dict names = module.attr("__dict__");
+  names["__builtins__"] = py::module_::import("builtins");
+  py::exec(text, names);
+  return module;
+}
+
+// Built-in types refuse new attributes from Python code.
+void extend(PyTypeObject* type, py::handle name, py::handle value) {
+  py::handle(type->tp_dict)[name] = value;
+  PyType_Modified(type);
+}
+
+py::handle prelude_module;
 
 void check(const PyStatus& status) {
   if (PyStatus_Exception(status) != 0) {
@@ -47,21 +71,16 @@ void initialize() {
 }
 
 void load_prelude() {
-  prelude_module = Py_NewRef(PyImport_AddModule("headrace"));
-  const py::dict names = prelude().attr("__dict__");
-  names["__builtins__"] = py::module_::import("builtins");
   // Importing Python's signal module takes over Ctrl-C.
   struct sigaction ours{};
   ::sigaction(SIGINT, nullptr, &ours);
-  py::exec(kPrelude, names);
+  prelude_module = load_module("headrace", kPrelude);
   ::sigaction(SIGINT, &ours, nullptr);
 
-  prelude().attr("set_up")(py::handle(Fields::type()), ScriptBatch::make_types(),
-                           py::cpp_function(&Watchdog::has_struck));
-  // Built-in types refuse new attributes from Python code.
-  auto* exception = reinterpret_cast<PyTypeObject*>(PyExc_BaseException);
-  py::handle(exception->tp_dict)["message"] = prelude().attr("Message")();
-  PyType_Modified(exception);
+  prelude().attr("set_up")(py::handle(Fields::type()), RecordProxy::make_type(),
+                           ScriptBatch::make_types(), py::cpp_function(&Watchdog::has_struck));
+  extend(reinterpret_cast<PyTypeObject*>(PyExc_BaseException), py::str("message"),
+         prelude().attr("Message")());
 }
 
 }  // namespace
@@ -75,6 +94,33 @@ void start_interpreter() {
   });
 }
 
+std::mutex& turn_mutex() {
+  static std::mutex mutex;
+  return mutex;
+}
+
 py::handle prelude() { return prelude_module; }
+
+py::handle bindings() {
+  static const py::handle module = load_module("headrace_bindings", kBindings);
+  return module;
+}
+
+py::handle imports() {
+  static const py::handle module = load_module("headrace_imports", kImports);
+  return module;
+}
+
+py::handle sources() {
+  static const py::handle module = load_module("headrace_sources", kSources);
+  return module;
+}
+
+void allow_python2_dict_methods(std::string_view script) {
+  for (const auto& [name, method] : py::dict(prelude().attr("PYTHON2_DICT_METHODS"))) {
+    if (script.find(name.cast<std::string>()) != std::string_view::npos)
+      extend(&PyDict_Type, name, method);
+  }
+}
 
 }  // namespace headrace::python

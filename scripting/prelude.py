@@ -1,10 +1,9 @@
-"""The parts of the script API that need no speed. Embedded in the program, and run once."""
+"""The module `headrace`: the parts of records, values and saved state that need no speed."""
 
-import _ast
 import _collections_abc
+import _json
 import _signal  # type: ignore[import-not-found]  # `signal` takes longer to load than a small run
 import sys
-from types import CodeType, ModuleType
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -29,60 +28,25 @@ class LongFloat(float):
     digits: str
 
 
-class Log:
-    """`log.info("{} rows", count)`, with Data Collector's placeholders."""
+class DistantTime:
+    """A time outside the years 1 to 9999, which `datetime` cannot hold. A field takes it back."""
 
-    def __init__(self, write: "Callable[[int, str], None]") -> None:
-        self._write = write
+    def __init__(self, microseconds: int) -> None:
+        self.microseconds = microseconds
 
-    def _log(self, level: int, message: object, values: tuple[object, ...]) -> None:
-        first, *parts = str(message).split("{}", len(values))
-        filled = first + "".join(
-            f"{value}{part}" for value, part in zip(values, parts, strict=False)
-        )
-        self._write(level, " ".join([filled, *map(str, values[len(parts) :])]))
-
-    def debug(self, message: object, *values: object) -> None:
-        self._log(0, message, values)
-
-    def info(self, message: object, *values: object) -> None:
-        self._log(1, message, values)
-
-    def warn(self, message: object, *values: object) -> None:
-        self._log(2, message, values)
-
-    def error(self, message: object, *values: object) -> None:
-        self._log(3, message, values)
-
-    trace = debug
-    warning = warn
+    def __repr__(self) -> str:
+        return f"DistantTime({self.microseconds})"
 
 
-class LogStream:
-    """Stands in for stdout and stderr, so that `print` cannot show a masked value."""
-
-    encoding = "utf-8"
-
-    def __init__(self, log: Log) -> None:
-        self._log = log
-        self._line = ""
-
-    def write(self, text: str) -> int:
-        *lines, self._line = (self._line + text).split("\n")
-        for line in lines:
-            self._log.info(line)
-        return len(text)
-
-    def flush(self) -> None:
-        if self._line:
-            self.write("\n")
-
-    def isatty(self) -> bool:
-        return False
+PYTHON2_DICT_METHODS: "dict[str, Callable[..., object]]" = {
+    "has_key": lambda self, name: name in self,
+    "iteritems": lambda self: iter(self.items()),
+    "iterkeys": lambda self: iter(self),
+    "itervalues": lambda self: iter(self.values()),
+}
 
 
-def set_up(fields: type, records: type, is_interrupted: "Callable[[], bool]") -> None:
-    """Completes the native types, and lets the watchdog's signal end a script."""
+def complete_fields(fields: type) -> None:
     mapping = _collections_abc.MutableMapping
     for name in ("keys", "items", "values", "popitem", "clear", "update", "setdefault"):
         setattr(fields, name, getattr(mapping, name))
@@ -97,16 +61,71 @@ def set_up(fields: type, records: type, is_interrupted: "Callable[[], bool]") ->
     methods: dict[str, Callable[..., object]] = {
         "pop": pop,
         "copy": lambda self: dict(self),
-        "has_key": lambda self, name: name in self,
-        "iteritems": lambda self: iter(self.items()),
         "__eq__": lambda self, other: isinstance(other, mapping) and dict(self) == dict(other),
         "__or__": lambda self, other: dict(self) | dict(other),
+        "__ror__": lambda self, other: dict(other) | dict(self),
+        "__ior__": lambda self, other: self.update(other) or self,
+        "__reversed__": lambda self: reversed(list(self)),
         "__repr__": lambda self: repr(dict(self)),
         "__reduce__": lambda self: (dict, (dict(self),)),
     }
-    for name, method in methods.items():
+    for name, method in (methods | PYTHON2_DICT_METHODS).items():
         setattr(fields, name, method)
     mapping.register(fields)
+
+
+def let_json_dump(fields: type) -> None:
+    """The C encoder takes only real dicts, and asks `default` about anything else.
+
+    This wraps whichever `default` it is given, and does not import `json`, which is slow to load.
+    """
+    make = _json.make_encoder
+
+    def make_encoder(markers: "Any", default: "Any", *rest: "Any") -> object:
+        def convert(value: "Any") -> object:
+            is_fields = type(value) is fields
+            return dict(value) if is_fields else default(value)
+
+        return make(markers, convert, *rest)
+
+    vars(_json)["make_encoder"] = make_encoder
+    if encoder := sys.modules.get("json.encoder"):
+        vars(encoder)["c_make_encoder"] = make_encoder
+
+
+def complete_record(record: type) -> None:
+    """The rest of Data Collector's header. What a record does not carry is None."""
+
+    def attribute(name: str) -> property:
+        return property(lambda self: self.attributes.get(name))
+
+    def route(part: str) -> property:
+        """As the running stage knows it, unless an attribute overrides that."""
+        return property(
+            lambda self: self.attributes.get(f"sdc.{part}", vars(sys.modules["sdc"])[f"_{part}"])
+        )
+
+    def refuse_java(_self: object) -> None:
+        raise AttributeError("sdcRecord is a Java object; use `value` and `attributes`")
+
+    header = {
+        "stageCreator": route("creator"),
+        "stagesPath": route("path"),
+        "trackingId": property(lambda self: self.sourceId),
+        "previousTrackingId": property(lambda self: None),
+        "sdcRecord": property(refuse_java),
+    }
+    errors = "Code Message Stage StageLabel Timestamp StackTrace PipelineName DataCollectorId JobId"
+    header |= {f"error{part}": attribute(f"error{part}") for part in errors.split()}
+    for name, field in header.items():
+        setattr(record, name, field)
+
+
+def set_up(fields: type, record: type, records: type, is_interrupted: "Callable[[], bool]") -> None:
+    """Completes the native types, and lets the watchdog's signal end a script."""
+    complete_fields(fields)
+    let_json_dump(fields)
+    complete_record(record)
     _collections_abc.Sequence.register(records)
 
     def on_signal(_number: int, _frame: object) -> None:
@@ -114,134 +133,6 @@ def set_up(fields: type, records: type, is_interrupted: "Callable[[], bool]") ->
             raise Interrupt
 
     _signal.signal(_signal.SIGUSR2, on_signal)
-
-
-def make_module(name: str, api: "dict[str, Any]", preview: bool) -> ModuleType:
-    """A module for one stage's scripts. Being in `sys.modules` lets its classes be pickled."""
-    module = sys.modules[name] = ModuleType(name)
-    sdc = ModuleType("sdc")
-    parameters = api.pop("parameters")
-    vars(sdc).update(
-        api,
-        createMap=lambda _is_list_map=True: {},
-        isPreview=lambda: preview,
-        pipelineParameters=lambda: dict(parameters),
-        importLock=lambda: None,
-        importUnlock=lambda: None,
-    )
-    kinds = "BOOLEAN CHAR BYTE SHORT INTEGER LONG FLOAT DOUBLE DATE DATETIME TIME DECIMAL"
-    nulls = {f"NULL_{kind}": None for kind in f"{kinds} BYTE_ARRAY STRING LIST MAP".split()}
-    vars(sdc).update(nulls)
-    vars(module).update(nulls, sdc=sdc, sdcFunctions=sdc)
-    vars(module).update(unicode=str, basestring=str, long=int, xrange=range)
-    return module
-
-
-def describe(error: BaseException, trace: "Any", files: tuple[str, ...]) -> str:
-    """The error, and the innermost line of the stage's own scripts that led to it."""
-    place = ""
-    while trace is not None:
-        file = trace.tb_frame.f_code.co_filename
-        if file in files:
-            place = f"{file.strip('<>')} line {trace.tb_lineno}"
-        trace = trace.tb_next
-    if isinstance(error, Interrupt):
-        return place
-    try:
-        text = str(error)
-    except Exception:
-        text = ""
-    return ": ".join(part for part in (place, type(error).__name__, text) if part)
-
-
-def with_global_names(code: CodeType, text: str) -> CodeType:
-    """The same script, with its names declared global: Python caches only such lookups."""
-    tree: Any = compile(text, code.co_filename, "exec", _ast.PyCF_ONLY_AST)
-    names = list(code.co_names) or ["records"]
-    tree.body.insert(0, _ast.Global(names, lineno=1, col_offset=0))
-    try:
-        return compile(tree, code.co_filename, "exec")
-    except (SyntaxError, RecursionError):  # `from __future__` must come first, for one.
-        return code
-
-
-def let_json_dump_fields() -> None:
-    """The encoder takes only real dicts, and asks `default` about anything else."""
-    import json
-
-    refuse = json.JSONEncoder.default
-    if refuse.__module__ == __name__:
-        return
-
-    def default(self: json.JSONEncoder, o: object) -> object:
-        return dict(o) if isinstance(o, dict) else refuse(self, o)
-
-    json.JSONEncoder.default = default  # type: ignore[method-assign]
-
-
-def compile_script(text: str, file: str) -> CodeType | tuple[str, int]:
-    """The code, or else the fault and its offset in bytes."""
-    if "json" in text:  # Importing it for every script would slow small runs.
-        let_json_dump_fields()
-    try:
-        return with_global_names(compile(text, file, "exec"), text)
-    except SyntaxError as error:
-        lines = text.split("\n")[: error.lineno or 1]
-        lines[-1] = lines[-1][: max((error.offset or 1) - 1, 0)]
-        return f"Python cannot parse this: {error.msg}", len("\n".join(lines).encode())
-    except (ValueError, RecursionError, MemoryError) as error:
-        return f"Python cannot parse this: {error!r}", 0
-
-
-def needs_one_thread(text: str) -> bool:
-    """Whether the script may hold something that is tied to a thread, as a SQLite connection is."""
-    harmless = (
-        "base64 bisect calendar collections copy csv datetime functools hashlib heapq hmac html "
-        "ipaddress itertools json math operator random re statistics string struct textwrap "
-        "unicodedata urllib.parse uuid zlib zoneinfo"
-    )
-    imported: set[str] = set()
-    nodes: list[Any] = [compile(text, "", "exec", _ast.PyCF_ONLY_AST)]
-    while nodes:
-        node = nodes.pop()
-        if isinstance(node, list):
-            nodes += node
-        elif isinstance(node, _ast.Import):
-            imported.update(alias.name for alias in node.names)
-        elif isinstance(node, _ast.ImportFrom):
-            imported.add(str(node.module))
-        elif isinstance(node, _ast.Name) and node.id in ("__import__", "exec", "eval"):
-            return True
-        elif isinstance(node, _ast.AST):
-            nodes += (getattr(node, field, None) for field in node._fields)
-    return not imported.issubset(harmless.split())
-
-
-def may_put_records_aside(text: str) -> bool:
-    """Whether a record that the script has taken, and not written, may yet be written later.
-
-    Only one plain loop rules that out; `sorted(records)` or a comprehension takes them all first.
-    """
-    import ast
-
-    nodes = list(ast.walk(ast.parse(text)))
-    loops = [
-        node.iter
-        for node in nodes
-        if isinstance(node, ast.For | ast.comprehension) and "records" in ast.unparse(node.iter)
-    ]
-    plain = {node.iter for node in nodes if isinstance(node, ast.For)}
-    for node in nodes:
-        if isinstance(node, ast.Subscript) and not isinstance(node.slice, ast.Slice):
-            plain.add(node.value)
-        elif isinstance(node, ast.Call):
-            name = ast.unparse(node.func)
-            if name == "len" or (name == "enumerate" and node in plain):
-                plain.update(node.args)
-    return len(loops) > 1 or any(
-        getattr(node, "id", getattr(node, "attr", "")) == "records" and node not in plain
-        for node in nodes
-    )
 
 
 def save_state(state: dict[object, object], initial: set[object]) -> tuple[bytes, list[str]]:
@@ -279,6 +170,8 @@ def restore_state(state: dict[object, object], saved: bytes) -> list[str]:
 
 def simplify(value: "Any") -> tuple[str, object]:
     """A value of any other type, as one that the engine knows."""
+    if isinstance(value, DistantTime):
+        return "datetime", value.microseconds
     if isinstance(value, _collections_abc.Mapping):
         return "plain", dict(value)
     if isinstance(value, bytearray | memoryview):
@@ -302,7 +195,7 @@ def simplify(value: "Any") -> tuple[str, object]:
 
 
 def to_decimal(digits: str) -> object:
-    if digits.lstrip("-").isdigit():
+    if digits.lstrip("-").isdigit() and len(digits) <= sys.int_info.default_max_str_digits:
         return int(digits)
     import decimal
 
@@ -318,7 +211,10 @@ def to_long_float(digits: str) -> LongFloat:
 def to_datetime(microseconds: int) -> object:
     from datetime import UTC, datetime, timedelta
 
-    return datetime(1970, 1, 1, tzinfo=UTC) + timedelta(microseconds=microseconds)
+    try:
+        return datetime(1970, 1, 1, tzinfo=UTC) + timedelta(microseconds=microseconds)
+    except OverflowError:
+        return DistantTime(microseconds)
 
 
 make_record: "Callable[[object, object, object], object]"  # Set by the engine.
@@ -326,7 +222,3 @@ make_record: "Callable[[object, object, object], object]"  # Set by the engine.
 
 def restore_record(source_id: object, value: object, attributes: dict[str, str]) -> object:
     return make_record(source_id, value, dict(attributes))  # noqa: F821
-
-
-def create_record(source_id: object = "") -> object:
-    return make_record(source_id, {}, {})  # noqa: F821

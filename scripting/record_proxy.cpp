@@ -5,6 +5,7 @@
 
 #include <array>
 
+#include "record/field_path.h"
 #include "record/text.h"
 #include "scripting/convert.h"
 #include "scripting/native_type.h"
@@ -16,7 +17,8 @@ PyObject* record_type = nullptr;
 
 RecordProxy& self_of(PyObject* object) { return *reinterpret_cast<RecordProxy*>(object); }
 
-py::object text_of(std::string_view text) { return to_python(Value::text(text)); }
+// A file's name need not be UTF-8.
+py::object text_of(std::string_view text) { return to_python(Value::text(text::make_valid(text))); }
 
 py::handle attributes_of(RecordProxy& self) {
   if (self.attributes == nullptr) {
@@ -33,11 +35,10 @@ py::handle attributes_of(RecordProxy& self) {
 
 py::handle id_of(RecordProxy& self) {
   if (self.id == nullptr) {
-    self.id =
-        text_of(fmt::format("{}::{}", text::make_valid(self.batch->name_of(self.record->source)),
-                            self.batch->offset_of(self.record->source)))
-            .release()
-            .ptr();
+    self.id = text_of(fmt::format("{}::{}", self.batch->name_of(self.record->source),
+                                  self.batch->offset_of(self.record->source)))
+                  .release()
+                  .ptr();
   }
   return self.id;
 }
@@ -62,6 +63,15 @@ PyObject* reduce(PyObject* object, PyObject* /*unused*/) {
   });
 }
 
+int set_attributes(PyObject* object, PyObject* attributes, void* /*closure*/) {
+  if (attributes == nullptr || !PyDict_Check(attributes)) {
+    PyErr_SetString(PyExc_TypeError, "a record's attributes are a dict");
+    return -1;
+  }
+  Py_XSETREF(self_of(object).attributes, Py_NewRef(attributes));
+  return 0;
+}
+
 void deallocate(PyObject* object) {
   self_of(object).detach(false);
   free_instance(object);
@@ -69,11 +79,11 @@ void deallocate(PyObject* object) {
 
 }  // namespace
 
-void RecordProxy::make_type() {
+py::handle RecordProxy::make_type() {
   // As a plain member, `value` is read by one specialised instruction.
   static std::array<PyMemberDef, 2> members{{{"value", T_OBJECT_EX, offsetof(RecordProxy, value)}}};
   static std::array<PyGetSetDef, 3> properties{
-      {{"attributes", getter<attributes_of>}, {"sourceId", getter<id_of>}}};
+      {{"attributes", getter<attributes_of>, set_attributes}, {"sourceId", getter<id_of>}}};
   static std::array<PyMethodDef, 2> methods{{{"__reduce__", reduce, METH_NOARGS}}};
   record_type =
       python::make_type("headrace.Record", sizeof(RecordProxy),
@@ -81,10 +91,21 @@ void RecordProxy::make_type() {
                          slot(Py_tp_methods, methods.data()), slot(Py_tp_repr, represent),
                          slot(Py_tp_dealloc, deallocate)});
   prelude().attr("make_record") = py::cpp_function(&RecordProxy::make_free);
+  return record_type;
 }
 
 RecordProxy* RecordProxy::from(PyObject* object) {
   return reinterpret_cast<PyObject*>(Py_TYPE(object)) == record_type ? &self_of(object) : nullptr;
+}
+
+RecordProxy& RecordProxy::require(PyObject* object) {
+  RecordProxy* proxy = from(object);
+  if (proxy == nullptr || proxy->value == nullptr) [[unlikely]] {
+    throw py::type_error(
+        fmt::format("expected a record with a value, not {}; `sdc.createRecord` makes one",
+                    Py_TYPE(object)->tp_name));
+  }
+  return *proxy;
 }
 
 RecordProxy* RecordProxy::make() { return &self_of(make_instance(record_type)); }
@@ -108,6 +129,14 @@ void RecordProxy::detach(bool still_held) {
   }
   batch = nullptr;
   record = nullptr;
+}
+
+py::object RecordProxy::field_at(py::handle record, const std::string& path) {
+  Memory memory;
+  const Value root =
+      from_python(py::reinterpret_borrow<py::object>(require(record.ptr()).value), nullptr, memory);
+  const Value* field = FieldPath::parse(path).find(root);
+  return field != nullptr ? to_python(*field) : py::none();
 }
 
 const Attribute* RecordProxy::attributes_in(Arena& arena) const {

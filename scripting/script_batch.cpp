@@ -1,8 +1,7 @@
 #include "scripting/script_batch.h"
 
-#include <fmt/format.h>
-
 #include <array>
+#include <exception>
 
 #include "scripting/convert.h"
 #include "scripting/fields.h"
@@ -114,7 +113,6 @@ struct Slots {
 };
 
 py::handle ScriptBatch::make_types() {
-  RecordProxy::make_type();
   cursor_type = make_type("headrace.RecordIterator", sizeof(Cursor),
                           {slot(Py_tp_iter, PyObject_SelfIter), slot(Py_tp_iternext, Slots::next)});
   records_type =
@@ -135,8 +133,18 @@ py::dict ScriptBatch::api() {
   py::dict names;
   names["output"] = writer("headrace.Output", output.data());
   names["error"] = writer("headrace.Error", error.data());
-  names["createRecord"] = prelude().attr("create_record");
   return names;
+}
+
+bool ScriptBatch::send_event(py::handle event) {
+  if (open_batch == nullptr) return false;
+  ScriptBatch& open = Slots::batch();
+  const RecordProxy& proxy = RecordProxy::require(event.ptr());
+  const int owner = open.current_;
+  Memory& memory = open.work_->memory();
+  const Value root = from_python(py::reinterpret_borrow<py::object>(proxy.value), nullptr, memory);
+  open.events_.push_back({root, proxy.attributes_in(memory.arena), owner});
+  return true;
 }
 
 ScriptBatch::~ScriptBatch() {
@@ -164,6 +172,8 @@ void ScriptBatch::open(Work& work) {
   proxies_ = pool;
   written_.clear();
   rejected_.clear();
+  events_.clear();
+  current_ = kNone;
   open_batch = this;
 }
 
@@ -197,12 +207,7 @@ py::object ScriptBatch::record(int index) {
 }
 
 ScriptBatch::Written ScriptBatch::settle(PyObject* object) {
-  const RecordProxy* proxy = RecordProxy::from(object);
-  if (proxy == nullptr || proxy->value == nullptr) {
-    throw py::type_error(
-        fmt::format("expected a record with a value, not {}; `sdc.createRecord` makes one",
-                    Py_TYPE(object)->tp_name));
-  }
+  const RecordProxy* proxy = &RecordProxy::require(object);
   const bool is_ours = proxy->record != nullptr;
   if (is_ours) current_ = proxy->index;
   // A record that the script made takes the place of the one it has in hand, or else of the last.
@@ -251,9 +256,16 @@ void ScriptBatch::fail(int index, std::string_view code, std::string message) {
   if (fates_[index] != Fate::Unseen) {
     std::erase_if(written_, is_its);
     std::erase_if(rejected_, is_its);
+    std::erase_if(events_, is_its);
   }
   rejected_.push_back({work_->records()[index], index, code, std::move(message)});
   fates_[index] = Fate::Settled;
+}
+
+void ScriptBatch::take_back_events_of_renewed() {
+  std::erase_if(events_, [&](const SentEvent& event) {
+    return event.owner != kNone && fates_[event.owner] == Fate::Unseen;
+  });
 }
 
 void ScriptBatch::finish() {
@@ -265,13 +277,23 @@ void ScriptBatch::finish() {
   }
   for (Rejected& entry : rejected_)
     work_->reject(entry.record, entry.code, std::move(entry.message));
+  for (const SentEvent& event : events_) work_->emit_event(event.root, event.attributes);
   work_->drop(fates_.size() - std::ranges::count(fates_, Fate::Settled));
 }
 
 void ScriptBatch::close() {
   open_batch = nullptr;
-  for (int index = 0; index < std::ssize(fates_); ++index) renew(index);
+  // Whatever happens to one record, the others must still let go of the batch.
+  std::exception_ptr failure;
+  for (int index = 0; index < std::ssize(fates_); ++index) {
+    try {
+      renew(index);
+    } catch (...) {
+      failure = std::current_exception();
+    }
+  }
   work_ = nullptr;
+  if (failure) std::rethrow_exception(failure);
 }
 
 }  // namespace headrace::python

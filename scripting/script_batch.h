@@ -25,8 +25,10 @@ class ScriptBatch {
 
   // Returns the type of `records`.
   static py::handle make_types();
-  // `output`, `error` and `createRecord`, which serve whichever batch is open.
+  // `output` and `error`, which serve whichever batch is open.
   static py::dict api();
+  // Adds a copy to the open batch. False if there is none.
+  static bool send_event(py::handle event);
 
   explicit ScriptBatch(Watchdog& watchdog) : watchdog_(watchdog) {}
   ScriptBatch(const ScriptBatch&) = delete;
@@ -47,6 +49,8 @@ class ScriptBatch {
   void renew(int index);
   // Takes back whatever the script wrote for the record, and rejects it.
   void fail(int index, std::string_view code, std::string message);
+  // The script will send them again, when it is offered those records again.
+  void take_back_events_of_renewed();
 
   // Hands the results to the runtime.
   void finish();
@@ -73,6 +77,11 @@ class ScriptBatch {
     std::string_view code;
     std::string message;
   };
+  struct SentEvent {
+    Value root;
+    const Attribute* attributes;
+    int owner;
+  };
 
   void check_watchdog() const;
   Written settle(PyObject* object);
@@ -89,6 +98,7 @@ class ScriptBatch {
   std::span<Proxies> proxies_;
   std::vector<Written> written_;
   std::vector<Rejected> rejected_;
+  std::vector<SentEvent> events_;
 };
 
 }  // namespace headrace::python

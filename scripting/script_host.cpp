@@ -6,6 +6,7 @@
 
 #include "runtime/log.h"
 #include "scripting/convert.h"
+#include "scripting/record_proxy.h"
 
 namespace headrace::python {
 namespace {
@@ -15,31 +16,25 @@ constexpr std::size_t kMostWarnings = 20;
 
 using Fate = ScriptBatch::Fate;
 
+py::object for_any_record(const Expression& expression) {
+  Batch batch;
+  const Record record;
+  Evaluation evaluation(batch);
+  evaluation.start(record);
+  return to_python(expression.evaluate(evaluation));
+}
+
 }  // namespace
 
 ScriptHost::ScriptHost(const Scripts& scripts, const Opening& opening)
     : scripts_(scripts),
       name_(opening.name),
+      imports_(scripts, opening.name),
       watchdog_(opening.name, scripts.time_limit, opening.environment.stop,
                 std::chrono::seconds(opening.environment.preview ? 0 : 2)),
       batch_(watchdog_) {
-  py::dict sdc = ScriptBatch::api();
-  sdc["log"] = prelude().attr("Log")(py::cpp_function([this](int level, py::handle text) {
-    log(static_cast<Level>(std::clamp(level, 0, 3)), name_,
-        without_masked_values(message_of(text)));
-  }));
-  sdc["state"] = py::dict();
-  for (const char* name : {"output", "error", "log", "state"}) api_[name] = sdc[name];
-  py::dict parameters;
-  for (const auto& [name, value] : opening.environment.parameters)
-    parameters[name.c_str()] = to_python(value);
-  sdc["parameters"] = parameters;
-  const py::object module =
-      prelude().attr("make_module")("headrace_stage_" + name_, sdc, opening.environment.preview);
-  globals_ = module.attr("__dict__");
-  sdc_ = module.attr("sdc").attr("__dict__");
-  stream_ = prelude().attr("LogStream")(api_["log"]);
-
+  make_names(opening.environment);
+  const StageImports::Turn turn(imports_, sdc_module_);
   if (const auto fault = scripts.init ? run(scripts.init) : std::nullopt) {
     throw std::runtime_error(fmt::format("{}: {}", name_, *fault));
   }
@@ -50,14 +45,43 @@ ScriptHost::ScriptHost(const Scripts& scripts, const Opening& opening)
 }
 
 ScriptHost::~ScriptHost() {
-  // A thread that the script started may outlive this, and must not call back into it.
-  guarded(0, [&] {
-    api_["log"].attr("_write") = py::cpp_function([](int /*level*/, py::handle /*text*/) {});
-    globals_.clear();
-    sdc_.clear();
-    return 0;
-  });
-  PyErr_Clear();
+  is_open_.reset();
+  globals_.clear();
+  sdc_.clear();
+}
+
+void ScriptHost::make_names(const Environment& environment) {
+  const std::weak_ptr<bool> open = is_open_;
+  api_ = ScriptBatch::api();
+  api_["log"] = bindings().attr("Log")(py::cpp_function([this, open](int level, py::handle text) {
+    std::string message = message_of(text);
+    if (open.expired()) return;
+    log(static_cast<Level>(std::clamp(level, 0, 3)), name_,
+        without_masked_values(std::move(message)));
+  }));
+  api_["state"] = py::dict();
+  stream_ = bindings().attr("LogStream")(api_["log"]);
+
+  const py::dict sdc = api_.attr("copy")();
+  sdc["toEvent"] =
+      bindings().attr("event_sender")(py::cpp_function(&ScriptBatch::send_event), waiting_events_);
+  sdc["getFieldNull"] = py::cpp_function(&RecordProxy::field_at, py::name("getFieldNull"));
+  sdc["isStopped"] = py::cpp_function(
+      [&environment, open] { return open.expired() || environment.stop_requested(); });
+  sdc["_creator"] = for_any_record(scripts_.creator);
+  sdc["_path"] = for_any_record(scripts_.path);
+  const py::dict user_params;
+  for (const auto& [name, value] : scripts_.user_params) user_params[py::str(name)] = value;
+  sdc["userParams"] = user_params;
+  const py::dict parameters;
+  for (const auto& [name, value] : environment.parameters)
+    parameters[py::str(name)] = to_python(value);
+
+  const py::object module = bindings().attr("make_module")("headrace_stage_" + name_, sdc,
+                                                           environment.preview, parameters);
+  globals_ = module.attr("__dict__");
+  sdc_module_ = module.attr("sdc");
+  sdc_ = sdc_module_.attr("__dict__");
 }
 
 std::string ScriptHost::without_masked_values(std::string text) const {
@@ -78,20 +102,21 @@ void ScriptHost::bind(const char* name, py::handle value) {
   sdc_[name] = value;
 }
 
-std::optional<std::string> ScriptHost::run(py::handle code) {
+std::optional<std::string> ScriptHost::run(const Script& script) {
   static const py::handle state_name = py::str("state").release();
   if (PyDict_Update(globals_.ptr(), api_.ptr()) != 0) throw py::error_already_set();
+  if (script.file) globals_["__file__"] = script.file;
   for (const char* stream : {"stdout", "stderr"}) {
     if (PySys_GetObject(stream) != stream_.ptr()) PySys_SetObject(stream, stream_.ptr());
   }
   std::optional<std::string> fault;
   try {
     const Watchdog::Watch watch(watchdog_);
-    checked(PyEval_EvalCode(code.ptr(), globals_.ptr(), globals_.ptr()));
+    checked(PyEval_EvalCode(script.code.ptr(), globals_.ptr(), globals_.ptr()));
   } catch (const py::error_already_set& error) {
     const py::object trace = error.trace() ? error.trace() : py::none();
-    fault = message_of(prelude().attr("describe")(
-        error.value(), trace, py::make_tuple("<script>", "<init>", "<destroy>")));
+    fault = message_of(
+        bindings().attr("describe")(error.value(), trace, globals_, imports_.neighbours()));
   }
   // `state = {...}` is meant to last, too.
   PyObject* state = PyDict_GetItem(globals_.ptr(), state_name.ptr());
@@ -117,8 +142,11 @@ void ScriptHost::process(Work& work) {
   state_may_have_changed_ = true;
   std::vector<int> indexes(work.records().size());
   std::iota(indexes.begin(), indexes.end(), 0);
+  const StageImports::Turn turn(imports_, sdc_module_);
   batch_.open(work);
   try {
+    for (const py::handle event : waiting_events_) ScriptBatch::send_event(event);
+    if (!waiting_events_.empty()) waiting_events_.attr("clear")();
     scripts_.record_mode ? process_each_record(indexes) : process_together(std::move(indexes));
     stream_.attr("flush")();
     batch_.finish();
@@ -155,6 +183,7 @@ void ScriptHost::process_together(std::vector<int> pending) {
       }
       return batch_.fate(index) != Fate::Unseen;
     });
+    if (fault) batch_.take_back_events_of_renewed();
     if (done > 0) continue;
     for (const int index : pending) {
       batch_.fail(index, "SCRIPT_UNREAD",
@@ -167,13 +196,14 @@ void ScriptHost::process_together(std::vector<int> pending) {
 bool ScriptHost::may_put_records_aside() {
   if (!may_put_records_aside_) {
     may_put_records_aside_ =
-        prelude().attr("may_put_records_aside")(scripts_.main_text).cast<bool>();
+        sources().attr("may_put_records_aside")(scripts_.main.source).cast<bool>();
   }
   return *may_put_records_aside_;
 }
 
 void ScriptHost::save(StateWriter& writer) {
   if (!std::exchange(state_may_have_changed_, false)) return;
+  const StageImports::Turn turn(imports_, sdc_module_);
   const py::tuple result = prelude().attr("save_state")(api_["state"], initial_keys_);
   warn_once(result[1]);
   std::string saved = py::bytes(result[0]);
@@ -181,9 +211,15 @@ void ScriptHost::save(StateWriter& writer) {
 }
 
 void ScriptHost::destroy() {
+  const StageImports::Turn turn(imports_, sdc_module_);
   const auto fault = scripts_.destroy ? run(scripts_.destroy) : std::nullopt;
   stream_.attr("flush")();
   if (fault) log(Level::Warning, name_, *fault);
+  if (!waiting_events_.empty()) {
+    log(Level::Warning, name_,
+        fmt::format("events travel with a batch, and none followed these: {} not sent",
+                    waiting_events_.size()));
+  }
 }
 
 }  // namespace headrace::python

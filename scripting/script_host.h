@@ -1,23 +1,16 @@
 #pragma once
 
-#include <chrono>
+#include <memory>
 #include <optional>
 #include <set>
 #include <string>
 
 #include "runtime/stage/stage.h"
 #include "scripting/script_batch.h"
+#include "scripting/scripts.h"
+#include "scripting/stage_imports.h"
 
 namespace headrace::python {
-
-struct Scripts {
-  std::string main_text;
-  py::object main;
-  py::object init;  // Null if there is none.
-  py::object destroy;
-  bool record_mode = false;
-  std::chrono::milliseconds time_limit{};
-};
 
 // Runs one stage's scripts in a module of their own. Every call needs the GIL.
 class ScriptHost {
@@ -32,9 +25,10 @@ class ScriptHost {
   void destroy();
 
  private:
+  void make_names(const Environment& environment);
   void bind(const char* name, py::handle value);
   // What it raised, if anything. Throws if the watchdog ended it.
-  std::optional<std::string> run(py::handle code);
+  std::optional<std::string> run(const Script& script);
   void process_each_record(std::span<const int> indexes);
   void process_together(std::vector<int> pending);
   bool may_put_records_aside();
@@ -43,12 +37,17 @@ class ScriptHost {
 
   const Scripts& scripts_;
   std::string name_;
+  StageImports imports_;
+  // A thread that the script started may outlive this, and asks here whether it has.
+  std::shared_ptr<bool> is_open_ = std::make_shared<bool>(true);
   Watchdog watchdog_;
   ScriptBatch batch_;
 
   py::dict api_;  // Bound again before each call, since a script may reuse a name such as `error`.
   py::dict globals_;
+  py::object sdc_module_;
   py::dict sdc_;
+  py::list waiting_events_;  // Sent while no batch was open.
   py::object stream_;
   py::set initial_keys_;
 

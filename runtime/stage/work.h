@@ -32,7 +32,7 @@ struct Scratch {
 class Work {
  public:
   Work(Job& job, std::uint32_t stage, std::span<std::vector<Record>> outputs,
-       const Redactor& redactor);
+       const Redactor& redactor, std::vector<Record>* events = nullptr);
 
   // In source order. The stage may change them in place.
   std::vector<Record>& records() { return records_; }
@@ -44,6 +44,10 @@ class Work {
   void drop(std::size_t count = 1) { dropped_ += count; }
   // The message may quote values whole: masked ones are hidden later.
   void reject(Record record, std::string_view code, std::string message);
+
+  // For a processor with `traits.has_events`. An event stands for no record, so it is not among
+  // the stage's counts. It is discarded if nothing listens.
+  void emit_event(Value root, const Attribute* attributes);
 
   // Ends the run as finished, once the batches under way are through.
   void finish_run();
@@ -66,6 +70,7 @@ class Work {
   std::uint32_t stage_;
   std::vector<Record>& records_;
   std::span<std::vector<Record>> outputs_;
+  std::vector<Record>* events_;
   std::unique_ptr<Scratch>& scratch_;
   const Redactor& redactor_;
   std::shared_ptr<class HiddenValues> hidden_;

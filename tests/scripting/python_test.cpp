@@ -1,23 +1,11 @@
-#include <fmt/format.h>
+#include "tests/scripting/python_test.h"
 
 #include <csignal>
 
-#include "tests/support/pipeline_test.h"
 #include "tests/support/wait_until.h"
 
 namespace headrace::test {
 namespace {
-
-Chain python(const std::string& script, const std::string& settings = "") {
-  return {.stages = {"type: python\nscript: |\n" + indented(script, 2) + settings}};
-}
-
-// `body` runs for each `record`, whose value is `v`, and then the record is written.
-Chain for_each(const std::string& body, const std::string& settings = "") {
-  return python(
-      "for record in records:\n  v = record.value\n" + indented(body, 2) + "  output.write(record)",
-      settings);
-}
 
 // ThreadSanitizer delivers a signal only at a library call, which an endless loop never makes.
 #ifdef __SANITIZE_THREAD__
@@ -25,12 +13,6 @@ constexpr bool kSignalsAreDeferred = true;
 #else
 constexpr bool kSignalsAreDeferred = false;
 #endif
-
-class PythonTest : public PipelineTest {
- protected:
-  PythonTest() { put("a", "{\"n\":1}\n{\"n\":0}\n{\"n\":2}\n{\"n\":0}\n{\"n\":3}\n"); }
-  std::string seen() const { return fmt::to_string(fmt::join(output("n"), " ")); }
-};
 
 TEST_F(PythonTest, UntouchedValuesKeepTheirDigits) {
   const char* json =
@@ -70,6 +52,53 @@ TEST_F(PythonTest, AValueCanBeDumpedAsJson) {
   run(for_each("import json\nv['text'] = json.dumps(record.value)"));
   EXPECT_THAT(errors("message"), IsEmpty());
   EXPECT_EQ(output("text"), Strings{R"({"a": 1, "b": {"l": [1.5]}})"});
+}
+
+TEST_F(PythonTest, JsonTakesAValueWhateverItsOptions) {
+  put("a", R"({"b":{"l":[1]},"a":null})");
+  run(for_each(R"(import io, json
+class Own(json.JSONEncoder):
+  def default(self, o): return 'unknown'
+def dumped(value, **options):
+  file = io.StringIO()
+  json.dump(value, file, **options)
+  return file.getvalue(), json.dumps(value, **options), json.dumps([{'in': value}], **options)
+for options in {}, {'default': str}, {'cls': Own}, {'indent': 2}, {'sort_keys': True}:
+  assert dumped(v, **options) == dumped({'b': {'l': [1]}, 'a': None}, **options), options
+v['text'] = json.dumps(v['b']))"));
+  EXPECT_THAT(errors("message"), IsEmpty());
+  EXPECT_EQ(output("text"), Strings{R"({"l": [1]})"});
+}
+
+TEST_F(PythonTest, EverydayDictCodeWorksOnAValue) {
+  put("a", R"({"a":1,"b":{"c":[{"d":2}]}})");
+  run(for_each(R"(import copy
+def leaves(x):
+  if isinstance(x, dict): return [leaf for k, item in x.iteritems() for leaf in leaves(item)]
+  return [leaf for item in x for leaf in leaves(item)] if isinstance(x, list) else [x]
+assert leaves(v) == [1, 2]
+assert v.has_key('a') and v['b'].has_key('c') and not record.attributes.has_key('a')
+assert {**v} == v == {'a': 0} | v and list(reversed(v)) == ['b', 'a'] and '%(a)s' % v == '1'
+copy.deepcopy(v)['b'].clear()
+v |= {'e': 3}
+for name in v.keys():
+  if name == 'a': del v[name])"));
+  EXPECT_THAT(errors("message"), IsEmpty());
+  EXPECT_EQ(output(), Strings{R"({"b":{"c":[{"d":2}]},"e":3})"});
+}
+
+TEST_F(PythonTest, DatetimesAndDecimalsGoBothWays) {
+  put("a", "{}");
+  const Chain make = for_each(R"(from datetime import datetime
+from decimal import Decimal
+v.update(t=datetime.fromisoformat('2020-01-02T03:04:05.000006+02:00'), d=[Decimal('0.10')]))");
+  const Chain change = for_each(R"(from datetime import timedelta
+v['seen'] = f"{v['t'].isoformat()} {v['d']}"
+v['t'] += timedelta(days=1)
+v['d'][0] *= 3)");
+  run({.stages = {make.stages[0], change.stages[0]}});
+  EXPECT_EQ(output(), Strings{R"({"t":"2020-01-03T01:04:05.000006Z","d":[0.30],)"
+                              R"("seen":"2020-01-02T01:04:05.000006+00:00 [Decimal('0.10')]"})"});
 }
 
 TEST_F(PythonTest, WhatNoFieldCanHoldCostsItsRecord) {
@@ -169,6 +198,44 @@ TEST_F(PythonTest, ARecordCanBeKeptAcrossBatchesAndRuns) {
   put("b", R"({"n":4})");
   run(chain);
   EXPECT_EQ(seen(), "1 0 2 0 3");
+}
+
+TEST_F(PythonTest, WhatIsKeptOfARecordOutlivesItsBatch) {
+  put("a", R"({"n":1,"m":{"l":[1]}}
+{"n":2,"m":{"l":[2]}}
+{"n":3,"m":{"l":[3]}})");
+  const Ran ran = run(for_each("kept.append((v, v['m']['l'], record.attributes, v.items()))\n"
+                               "whole.append(record)",
+                               R"(init: kept, whole = [], []
+destroy: |
+  for (v, l, attributes, items), record in zip(kept, whole):
+    l.append(v.pop('n'))
+    print(dict(items), attributes['filename'], record.value == v, record.sourceId[-4:]))"),
+                      {.threads = 2, .chunk_bytes = 1});
+  EXPECT_THAT(ran.log, HasSubstr("{'m': {'l': [1, 1]}} a True a::0"));
+  EXPECT_THAT(ran.log, HasSubstr("{'m': {'l': [3, 3]}} a True ::44"));
+  EXPECT_EQ(output("m"), (Strings{R"({"l":[1]})", R"({"l":[2]})", R"({"l":[3]})"}));
+}
+
+TEST_F(PythonTest, AKeptRecordMayHoldWhatPythonsOwnTypesCannot) {
+  const std::string digits(5000, '7');
+  put("a", "{\"n\":" + digits + "}\n{\"n\":1}");
+  Chain chain = python(R"(for record in records:
+  if 'last' in state: output.write(state['last'])
+  state['last'] = record)");
+  chain.stages.insert(chain.stages.begin(),
+                      "type: expression\nfields:\n"
+                      "  /t: ${time:millisecondsToDateTime(253402300800000)}");
+  EXPECT_EQ(run(chain, {.chunk_bytes = 1}).outcome(), "finished");
+  EXPECT_THAT(output(), ::testing::ElementsAre(
+                            ::testing::AllOf(HasSubstr(digits), HasSubstr("10000-01-01"))));
+}
+
+TEST_F(PythonTest, TwoStagesNeverSeeEachOthersBatch) {
+  // Long enough for Python to hand the GIL to another thread.
+  const std::string stage = for_each("for _ in range(200000): pass\nv['n'] += 1").stages[0];
+  run({.stages = {stage, stage}}, {.threads = 4, .chunk_bytes = 1});
+  EXPECT_EQ(seen(), "3 2 4 2 5");
 }
 
 TEST_F(PythonTest, AFaultThatIsNoRecordsFailsTheRun) {

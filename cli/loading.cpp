@@ -32,7 +32,11 @@ void print_problems(const std::string& file, const std::string& source, const Pi
     if (line <= std::ssize(lines) && may_be_quoted(lines[line - 1])) {
       std::string shown = text::make_valid(lines[line - 1]);
       std::ranges::replace_if(shown, [](char c) { return c == '\t' || c == '\r'; }, ' ');
-      fmt::print(stderr, "{:>5} | {}\n      | {:>{}}\n", line, printable(shown), '^', column);
+      const std::string_view from =
+          std::string_view(shown).substr(text::prefix(shown, column - 1).size());
+      const std::size_t width = text::length(from.substr(0, problem.length));
+      fmt::print(stderr, "{:>5} | {}\n      | {:{}}{:^>{}}\n", line, printable(shown), "",
+                 column - 1, "", std::max<std::size_t>(width, 1));
     }
     if (!problem.hint.empty()) fmt::print(stderr, "      {}\n", printable(problem.hint));
   }

@@ -41,7 +41,22 @@ class Element final : public Node {
   Operand base_, key_;
 };
 
+class Unwrap final : public Node {
+ public:
+  explicit Unwrap(Operand item) : item_(item) {}
+
+  Value evaluate(Evaluation& evaluation) const override {
+    const Value item = item_.evaluate(evaluation);
+    return item.is_map() ? value_or_null(item.field(std::string_view("value"))) : item;
+  }
+
+ private:
+  Operand item_;
+};
+
 }  // namespace
+
+std::unique_ptr<Node> make_unwrap(Operand item) { return std::make_unique<Unwrap>(item); }
 
 std::unique_ptr<Node> make_field(FieldPath path) {
   return std::make_unique<Field>(std::move(path));

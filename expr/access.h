@@ -11,7 +11,9 @@ namespace headrace::expr {
 std::unique_ptr<Node> make_field(FieldPath path);
 // `base[key]` and `base.key`.
 std::unique_ptr<Node> make_element(Operand base, Operand key);
-// The same within the `record` short form, where a step that leads nowhere gives null, as in a
+// `.value` on what a function picked from a list. Only a map has such a key; the rest stay whole.
+std::unique_ptr<Node> make_unwrap(Operand item);
+// An element within the `record` short form, where a step that leads nowhere gives null, as in a
 // path.
 std::unique_ptr<Node> make_path_step(Operand base, Operand key);
 

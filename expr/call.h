@@ -10,8 +10,8 @@
 
 // Turns a C++ function into a node, by way of its types.
 //
-// A parameter is `Value`, `Text`, `std::int64_t`, `double`, `bool`, `List`, `Map`, or a pointer to
-// a const `FieldPath`, `Regex` or `Charset`, which is never null. A result is one of the first
+// A parameter is `Value`, `Text`, `std::int64_t`, `double`, `bool`, an `Exactly`, an `IfValid`, or
+// a pointer, never null, to one of the types in compiled_cache.h. A result is one of the first
 // five.
 namespace headrace::expr {
 
@@ -74,6 +74,26 @@ struct Parameter<const Compiled*> {
   }
   const Compiled* from(Evaluation& evaluation, Value value) const {
     return ahead ? &*ahead : compile_cached<Compiled>(evaluation, to_text(evaluation, value));
+  }
+
+  std::optional<Compiled> ahead;
+};
+
+// An argument that is null if its text is malformed, which is then no failure.
+template <typename Compiled>
+struct IfValid {
+  const Compiled* compiled;
+};
+
+template <typename Compiled>
+struct Parameter<IfValid<Compiled>> {
+  Parameter(Builder& builder, const Term& term) {
+    if (!term.is_constant()) return;
+    if (const Compiled* valid = compile_if_valid<Compiled>(builder.known(term, to_text)))
+      ahead = *valid;
+  }
+  IfValid<Compiled> from(Evaluation& evaluation, Value value) const {
+    return {ahead ? &*ahead : compile_if_valid<Compiled>(to_text(evaluation, value))};
   }
 
   std::optional<Compiled> ahead;

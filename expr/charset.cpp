@@ -6,6 +6,7 @@
 #include <string>
 
 #include "record/field_path.h"
+#include "record/text.h"
 
 namespace headrace::expr {
 namespace {
@@ -30,7 +31,10 @@ Charset::Charset(std::string_view name) : converter_(nullptr, ucnv_close) {
   UErrorCode status = U_ZERO_ERROR;
   // To ICU, no name means the host's own encoding.
   if (!name.empty() && name.find('\0') == std::string_view::npos) {
-    converter_.reset(ucnv_open(std::string(name).c_str(), &status));
+    std::string own(name);
+    // Java's UTF-16 is big-endian, where ICU's usual one follows the host.
+    if (ucnv_compareNames(own.c_str(), "UTF-16") == 0) own = "UTF-16,version=2";
+    converter_.reset(ucnv_open(own.c_str(), &status));
   }
   if (converter_ == nullptr) {
     throw SyntaxError(fmt::format("'{}' is not a known character set", name), 0, name.size(),
@@ -48,7 +52,8 @@ std::string_view Charset::encode(std::string_view text, Arena& arena) const {
 }
 
 std::string_view Charset::decode(std::string_view bytes, Arena& arena) const {
-  if (bytes.empty()) return bytes;
+  if (bytes.empty() || (ucnv_getType(converter_.get()) == UCNV_UTF8 && text::is_ascii(bytes)))
+    return bytes;
   return convert_into(arena, bytes.size(), [&](char* out, std::int32_t room, UErrorCode& status) {
     return ucnv_toAlgorithmic(UCNV_UTF8, converter_.get(), out, room, bytes.data(),
                               static_cast<std::int32_t>(bytes.size()), &status);

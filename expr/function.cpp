@@ -13,9 +13,11 @@ namespace {
 const std::vector<Function>& table() {
   static const std::vector<Function> functions = [] {
     std::vector<Function> all;
-    for (const auto group : {record_functions(), text_functions(), pattern_functions(),
-                             escape_functions(), container_functions(), directory_functions(),
-                             environment_functions(), field_functions()}) {
+    for (const auto group :
+         {record_functions(), text_functions(), pattern_functions(), escape_functions(),
+          math_functions(), time_functions(), file_functions(), container_functions(),
+          base64_functions(), directory_functions(), context_functions(), environment_functions(),
+          field_functions(), drift_functions()}) {
       all.insert(all.end(), group.begin(), group.end());
     }
     return all;
@@ -78,16 +80,16 @@ const Function* find_function(std::string_view name) {
 
 void refuse_function(std::string_view name, Range range) {
   std::vector<std::string> names;
-  std::string hint;
+  // The right name under a wrong prefix may be too far for a spelling check to find.
+  std::vector<std::string> namesakes;
   for (const Function& function : table()) {
     names.emplace_back(function.name());
-    // The right name under a wrong prefix is too far for a spelling check to find.
-    if (hint.empty() && without_prefix(function.name()) == without_prefix(name)) {
-      hint = fmt::format("Did you mean '{}'?", function.name());
-    }
+    if (without_prefix(function.name()) == without_prefix(name)) namesakes.push_back(names.back());
   }
-  refuse(range, fmt::format("there is no function '{}'", name),
-         hint.empty() ? text::suggest(name, names) : hint);
+  std::string hint = text::suggest(name, namesakes.empty() ? names : namesakes);
+  if (hint.empty() && !namesakes.empty())
+    hint = fmt::format("Did you mean '{}'?", namesakes.front());
+  refuse(range, fmt::format("there is no function '{}'", name), std::move(hint));
 }
 
 Term compile_call(Builder& builder, const Call& call) {

@@ -63,10 +63,16 @@ std::span<const Function> record_functions();
 std::span<const Function> text_functions();
 std::span<const Function> pattern_functions();
 std::span<const Function> escape_functions();
+std::span<const Function> math_functions();
+std::span<const Function> time_functions();
+std::span<const Function> file_functions();
 std::span<const Function> container_functions();
+std::span<const Function> base64_functions();
 std::span<const Function> directory_functions();
+std::span<const Function> context_functions();
 std::span<const Function> environment_functions();
 std::span<const Function> field_functions();
+std::span<const Function> drift_functions();
 
 // Checks how one template's `calls` use `every`.
 void check_time_units(std::span<const Call> calls);

@@ -152,12 +152,16 @@ class Parser {
       const std::optional<Term> next = key();
       if (!next) return base;
       // Data Collector wraps each element, and `.value` unwraps it. Here there is no wrapper.
-      if (after_element && dotted && next->operand.constant.as_text() == "value") {
+      const bool is_dot_value = dotted && next->operand.constant.as_text() == "value";
+      if (after_element && is_dot_value) {
         after_element = false;
+        base.range = since(base.range.begin);
         continue;
       }
-      base = builder_.add(make_element(base.operand, next->operand), since(base.range.begin),
-                          std::array{base, *next});
+      base = builder_.add(is_dot_value && base.function == "collection:get"
+                              ? make_unwrap(base.operand)
+                              : make_element(base.operand, next->operand),
+                          since(base.range.begin), std::array{base, *next});
       after_element = true;
     }
   }

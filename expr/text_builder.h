@@ -7,6 +7,9 @@
 
 namespace headrace::expr {
 
+// False, and a failed evaluation, past `kMaxResultBytes`.
+bool fits_result(Evaluation& evaluation, std::size_t bytes);
+
 // Assembles a text in the batch's arena. Past `kMaxResultBytes`, it fails the evaluation.
 class TextBuilder {
  public:

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "expr/call.h"
+#include "record/time_text.h"
 
 namespace headrace::expr {
 namespace {
@@ -11,9 +12,8 @@ namespace {
 constexpr Text kUnits[] = {"YYYY", "YY", "MM", "DD", "hh", "mm", "ss", "SSS"};
 
 Text padded(Evaluation& evaluation, std::int64_t number, int width) {
-  char digits[24];
-  return evaluation.batch.memory.arena.copy(
-      {digits, fmt::format_to(digits, "{:0{}}", number, width)});
+  char* digits = evaluation.batch.memory.arena.allocate<char>(16);
+  return {digits, write_padded(static_cast<int>(number), width, digits)};
 }
 
 Text round_down(Evaluation& evaluation, std::int64_t step, std::int64_t number) {

@@ -1,10 +1,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <memory>
+#include <string>
 
 #include "expr/access.h"
 #include "expr/call.h"
 #include "expr/field_type.h"
+#include "expr/host.h"
 #include "expr/text_builder.h"
 #include "record/text.h"
 
@@ -47,16 +50,52 @@ Text attribute_or_default(Evaluation& evaluation, Text name, Text fallback) {
   return evaluation.batch.attribute(*evaluation.record, name).value_or(fallback);
 }
 
-Term compile_attribute(Builder& builder, Call call, Text name) {
-  call.arguments.push_back(builder.constant(Value::text(name), call.range));
-  return apply(builder, call, attribute);
+// Of an error record, what `fact` holds; of another, null.
+Value if_rejected(Evaluation& evaluation, Text fact) {
+  return attribute(evaluation, "errorCode").is_null() ? Value() : Value::text(fact);
 }
 
-// `record:errorCode()` reads the attribute `errorCode`.
-Term error_detail(Builder& builder, const Call& call) {
-  const Text name = call.function->name();
-  return compile_attribute(builder, call, name.substr(name.find(':') + 1));
+Term compile_error_fact(Builder& builder, Call call, Text fact) {
+  call.arguments.push_back(builder.constant(Value::text(text::make_valid(fact)), call.range));
+  return apply(builder, call, if_rejected);
 }
+
+Term error_pipeline(Builder& builder, const Call& call) {
+  return compile_error_fact(builder, call, builder.scope().pipeline.id);
+}
+
+Term error_host(Builder& builder, const Call& call) {
+  return compile_error_fact(builder, call, host_name());
+}
+
+// The route is filled in after this is compiled. An attribute may stand in for it.
+class RouteFact final : public Node {
+ public:
+  RouteFact(Text attribute, std::shared_ptr<const Route> route, std::string Route::* fact)
+      : attribute_(attribute), route_(std::move(route)), fact_(fact) {}
+
+  Value evaluate(Evaluation& evaluation) const override {
+    const Value own = attribute(evaluation, attribute_);
+    if (!own.is_null() || route_ == nullptr || (*route_.*fact_).empty()) return own;
+    return Value::text(*route_.*fact_);
+  }
+
+ private:
+  Text attribute_;
+  std::shared_ptr<const Route> route_;
+  std::string Route::* fact_;
+};
+
+template <std::string Route::* kFact>
+Term route_fact(Builder& builder, const Call& call) {
+  const Text name = kFact == &Route::creator ? "sdc.creator" : "sdc.path";
+  return builder.add(std::make_unique<RouteFact>(name, builder.scope().route, kFact), call.range,
+                     {}, false);
+}
+
+Value nothing(Evaluation&) { return {}; }
+
+Value error_stage(Evaluation& evaluation) { return attribute(evaluation, "errorStage"); }
 
 std::int64_t error_time(Evaluation& evaluation) {
   return to_integer(evaluation, attribute(evaluation, "errorTime"));
@@ -152,30 +191,34 @@ std::span<const Function> record_functions() {
        "The default as text, because fields carry no attributes.",
        +[](Evaluation&, Path, Text, Text fallback) { return fallback; }, kRecord},
       {"record:id()", "Where the record came from, as SOURCE::OFFSET.", id, kRecord},
-      {"record:creator()", "The attribute sdc.creator, or null.",
-       +[](Evaluation& e) { return attribute(e, "sdc.creator"); }, kRecord},
-      {"record:path()", "The attribute sdc.path, or null.",
-       +[](Evaluation& e) { return attribute(e, "sdc.path"); }, kRecord},
+      {"record:creator()",
+       "The origin, or the stage that made the event. Null where links of both kinds have merged. "
+       "The attribute sdc.creator overrides it.",
+       route_fact<&Route::creator>, kRecord},
+      {"record:path()",
+       "The stages that every record here has passed, joined by colons. The attribute sdc.path "
+       "overrides it.",
+       route_fact<&Route::path>, kRecord},
       {"record:eventType()", "The attribute sdc.event.type, or null.",
        +[](Evaluation& e) { return attribute(e, "sdc.event.type"); }, kRecord},
       {"record:eventVersion()", "The attribute sdc.event.version, or null.",
        +[](Evaluation& e) { return attribute(e, "sdc.event.version"); }, kRecord},
       {"record:eventCreation()", "The attribute sdc.event.creation_timestamp, or null.",
        +[](Evaluation& e) { return attribute(e, "sdc.event.creation_timestamp"); }, kRecord},
-      {"record:errorCode()", "An error record's code, or null.", error_detail, kRecord},
-      {"record:errorMessage()", "An error record's message, or null.", error_detail, kRecord},
-      {"record:errorStage()", "The stage that rejected the record, or null.", error_detail,
+      {"record:errorCode()", "An error record's code, or null.",
+       +[](Evaluation& e) { return attribute(e, "errorCode"); }, kRecord},
+      {"record:errorMessage()", "An error record's message, or null.",
+       +[](Evaluation& e) { return attribute(e, "errorMessage"); }, kRecord},
+      {"record:errorStage()", "The stage that rejected the record, or null.", error_stage, kRecord},
+      {"record:errorStageLabel()", "The same, because a stage's name is its label.", error_stage,
        kRecord},
-      {"record:errorStageLabel()", "That stage's label, or null.", error_detail, kRecord},
-      {"record:errorStackTrace()", "An error record's stack trace, or null.", error_detail,
-       kRecord},
-      {"record:errorPipeline()", "The pipeline that rejected the record, or null.", error_detail,
-       kRecord},
-      {"record:errorCollectorId()", "The collector that rejected the record, or null.",
-       error_detail, kRecord},
-      {"record:errorJobId()", "The id of the job that rejected the record, or null.", error_detail,
-       kRecord},
-      {"record:errorJobName()", "That job's name, or null.", error_detail, kRecord},
+      {"record:errorStackTrace()", "Null, because errors have no stack trace.", nothing, kRecord},
+      {"record:errorPipeline()", "The id of the pipeline that rejected the record, or null.",
+       error_pipeline, kRecord},
+      {"record:errorCollectorId()", "The name of the host that rejected the record, or null.",
+       error_host, kRecord},
+      {"record:errorJobId()", "Null, because Headrace has no jobs.", nothing, kRecord},
+      {"record:errorJobName()", "Null, because Headrace has no jobs.", nothing, kRecord},
       {"record:errorTime()", "When the record was rejected, in milliseconds since 1970, or 0.",
        error_time, kRecord},
       {"record:dValue(header)",

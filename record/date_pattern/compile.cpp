@@ -7,6 +7,7 @@
 #include "record/date_pattern/date_pattern.h"
 #include "record/date_pattern/names.h"
 #include "record/field_path.h"
+#include "record/scalar.h"
 
 namespace headrace {
 namespace {
@@ -14,6 +15,14 @@ namespace {
 constexpr int kMostLetters = 9;
 // Also of a name, an offset, or a year far from now.
 constexpr std::size_t kLongestPart = 16;
+constexpr std::size_t kLongestZoneName = 32;
+// Such a pattern may come from a record.
+constexpr std::size_t kLongestJavaPattern = 1000;
+
+// Java's window moves with today's date. The other is that of POSIX.
+int first_short_year(bool is_java) {
+  return is_java ? CivilTime::of(now_microseconds()).year - 80 : 1969;
+}
 
 // Moves past the quote at `at` and what it encloses. Two quotes stand for one.
 void take_quoted(std::string_view pattern, std::size_t& at, std::string& literal) {
@@ -36,7 +45,12 @@ void take_quoted(std::string_view pattern, std::size_t& at, std::string& literal
 
 }  // namespace
 
-DatePattern::DatePattern(std::string_view pattern) {
+DatePattern::DatePattern(std::string_view pattern, Dialect dialect)
+    : is_java_(dialect == Dialect::Java), first_short_year_(first_short_year(is_java_)) {
+  if (is_java_ && pattern.size() > kLongestJavaPattern) {
+    throw SyntaxError(fmt::format("a date pattern is at most {} bytes long", kLongestJavaPattern),
+                      0, pattern.size());
+  }
   std::string literal;
   for (std::size_t at = 0; at < pattern.size();) {
     if (pattern[at] == '\'') {
@@ -46,15 +60,17 @@ DatePattern::DatePattern(std::string_view pattern) {
     } else {
       const std::string_view run =
           pattern.substr(at, pattern.find_first_not_of(pattern[at], at) - at);
-      steps_.push_back(
-          {std::exchange(literal, {}), part_of(run, at), static_cast<int>(run.size())});
+      steps_.push_back({std::exchange(literal, {}),
+                        is_java_ ? java_part_of(run, at) : part_of(run, at),
+                        static_cast<int>(run.size())});
       at += run.size();
     }
   }
   tail_ = std::move(literal);
   set_widths();
   set_layout();
-  longest_text_ = pattern.size() + steps_.size() * kLongestPart;
+  longest_text_ =
+      pattern.size() + steps_.size() * kLongestPart + count(Part::ZoneName) * kLongestZoneName;
   writes_offset_ = count(Part::Offset, Part::IsoOffset) > 0;
 }
 
@@ -106,6 +122,24 @@ DatePattern::Part DatePattern::part_of(std::string_view run, std::size_t at) {
   }
 }
 
+DatePattern::Part DatePattern::java_part_of(std::string_view run, std::size_t at) {
+  constexpr std::pair<char, Part> kOwnLetters[] = {{'Y', Part::WeekYear},
+                                                   {'w', Part::WeekOfYear},
+                                                   {'W', Part::WeekOfMonth},
+                                                   {'F', Part::WeekdayInMonth},
+                                                   {'u', Part::WeekdayNumber},
+                                                   {'S', Part::Millisecond},
+                                                   {'G', Part::Era}};
+  for (const auto& [letter, part] : kOwnLetters) {
+    if (letter == run[0]) return part;
+  }
+  if (run.starts_with("XXXX")) {
+    throw SyntaxError(fmt::format("a date pattern cannot hold '{}'", run), at, run.size(),
+                      "An offset is X, XX or XXX.");
+  }
+  return part_of(run.substr(0, kMostLetters), at);
+}
+
 // Numbers that touch have their full width, since nothing else says where one ends.
 void DatePattern::set_widths() {
   const auto touches_previous = [&](std::size_t index) {
@@ -114,7 +148,8 @@ void DatePattern::set_widths() {
   };
   for (std::size_t index = 0; index < steps_.size(); ++index) {
     Step& step = steps_[index];
-    const bool touches = touches_previous(index) || touches_previous(index + 1);
+    step.touches_next = touches_previous(index + 1);
+    const bool touches = touches_previous(index) || step.touches_next;
     if (step.part == Part::Fraction) {
       step.fewest_digits = touches ? step.letters : 1;
       step.most_digits = touches ? step.letters : kMostLetters;
@@ -135,6 +170,7 @@ void DatePattern::set_layout() {
   FixedLayout layout;
   places_.fill(-1);
   for (const Step& step : steps_) {
+    if (is_java_ && step.touches_next && step.letters != step.most_digits) return;
     layout.add_literal(step.lead);
     int& place = places_.at(static_cast<std::size_t>(step.part));
     if (std::exchange(place, static_cast<int>(layout.size())) >= 0) return;

@@ -17,8 +17,14 @@ class DatePattern {
  public:
   static constexpr std::string_view kMismatch = "does not match the pattern";
 
+  // `Java` has all of SimpleDateFormat's letters, counts milliseconds with S, and reads leniently:
+  // numbers may have any width, the weekday is not checked, and text may be left over.
+  enum class Dialect : std::uint8_t { Strict, Java };
+
   // Throws `SyntaxError`.
-  explicit DatePattern(std::string_view pattern);
+  explicit DatePattern(std::string_view pattern, Dialect dialect = Dialect::Strict);
+
+  bool empty() const { return steps_.empty() && tail_.empty(); }
 
   // Why text in this pattern would not name one time, or nothing.
   std::string_view ambiguity() const;
@@ -41,10 +47,17 @@ class DatePattern {
     HourFromOne,         // 1 to 24
     HalfDayHour,         // 0 to 11
     HalfDayHourFromOne,  // 1 to 12
-    Fraction,            // This is the last that is written in digits.
+    WeekYear,
+    WeekOfYear,
+    WeekOfMonth,
+    WeekdayInMonth,
+    WeekdayNumber,
+    Millisecond,
+    Fraction,  // This is the last that is written in digits.
     MonthName,
     Weekday,
     HalfDay,
+    Era,
     Offset,
     IsoOffset,
     ZoneName,
@@ -59,14 +72,19 @@ class DatePattern {
     int letters;
     int fewest_digits = 0;
     int most_digits = 0;
+    bool touches_next = false;  // Both are numbers, with nothing between.
   };
 
   struct Reading;
+  struct JavaReading;
 
   static Part part_of(std::string_view run, std::size_t at);
+  static Part java_part_of(std::string_view run, std::size_t at);
   void set_widths();
   void set_layout();
   bool parse_by_layout(std::string_view text, Timestamp& time) const;
+  std::string_view parse_as_java(std::string_view text, const absl::TimeZone& zone,
+                                 Timestamp& time) const;
   template <typename... Parts>
   int count(Parts... parts) const {
     int found = 0;
@@ -74,6 +92,8 @@ class DatePattern {
     return found;
   }
 
+  bool is_java_;
+  int first_short_year_;  // What a year of two digits is at least.
   std::vector<Step> steps_;
   std::string tail_;
   std::size_t longest_text_ = 0;

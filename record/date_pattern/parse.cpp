@@ -1,8 +1,6 @@
 #include <absl/strings/ascii.h>
-#include <absl/strings/match.h>
 
 #include <algorithm>
-#include <array>
 #include <optional>
 
 #include "record/date_pattern/date_pattern.h"
@@ -10,43 +8,6 @@
 #include "record/time_text.h"
 
 namespace headrace {
-namespace {
-
-constexpr int kFirstShortYear = 1969;  // As in POSIX. Java's window moves with today's date.
-
-// The same for the first letters of a name in any case, and for nothing else.
-constexpr std::uint32_t key_of(std::string_view start) {
-  std::uint32_t key = 0;
-  for (const char letter : start) key = key << 8 | static_cast<unsigned char>(letter | ' ');
-  return key;
-}
-
-// The index of a name, whole or short.
-template <const auto& kNames>
-int scan_name(TimeScanner& scanner) {
-  constexpr std::size_t kLength = std::min(kNames[0].size(), kShortNameLength);
-  static constexpr auto kKeys = [] {
-    std::array<std::uint32_t, kNames.size()> keys{};
-    for (std::size_t at = 0; at < keys.size(); ++at)
-      keys[at] = key_of(kNames[at].substr(0, kLength));
-    return keys;
-  }();
-  const std::string_view rest = scanner.rest();
-  const auto found = rest.size() < kLength
-                         ? kKeys.end()
-                         : std::ranges::find(kKeys, key_of({rest.data(), kLength}));
-  scanner.require(found != kKeys.end());
-  if (found == kKeys.end()) return 0;
-  const auto index = static_cast<int>(found - kKeys.begin());
-  const std::string_view name = kNames[index];
-  const bool is_whole =
-      rest.size() > kLength && absl::ascii_isalpha(rest[kLength]) &&
-      absl::StartsWithIgnoreCase({rest.data(), rest.size()}, {name.data(), name.size()});
-  scanner.advance(is_whole ? name.size() : kLength);
-  return index;
-}
-
-}  // namespace
 
 // The parts of one text, as they are found.
 struct DatePattern::Reading {
@@ -62,7 +23,7 @@ struct DatePattern::Reading {
         civil.year = value;
         break;
       case Part::ShortYear:
-        civil.year = kFirstShortYear + (value + 100 - kFirstShortYear % 100) % 100;
+        civil.year = first_short_year + (value + 100 - first_short_year % 100) % 100;
         break;
       case Part::Month:
         civil.month = value;
@@ -112,6 +73,8 @@ struct DatePattern::Reading {
       case Part::ZoneName:
         scan_zone_name();
         break;
+      default:  // The rest are only in the Java dialect.
+        break;
     }
   }
 
@@ -152,6 +115,7 @@ struct DatePattern::Reading {
 
   TimeScanner scanner;
   Timestamp& time;
+  int first_short_year;
   CivilTime civil = {};
   std::optional<int> day_of_year = {};
   std::optional<int> weekday = {};
@@ -195,7 +159,8 @@ std::string_view DatePattern::parse(std::string_view text, const absl::TimeZone&
                                     Timestamp& time) const {
   if (parse_by_layout(text, time)) return {};
   time = {};
-  Reading reading{TimeScanner(text), time};
+  if (is_java_) return parse_as_java(text, zone, time);
+  Reading reading{TimeScanner(text), time, first_short_year_};
   for (const Step& step : steps_) {
     for (const char literal : step.lead) reading.scanner.expect(literal);
     reading.scan(step);

@@ -4,11 +4,13 @@
 #include <algorithm>
 
 #include "expr/secrets.h"
+#include "record/scalar.h"
 #include "record/text.h"
 #include "runtime/errors/error_records.h"
 #include "runtime/pipeline/links.h"
 #include "runtime/pipeline/parameters.h"
 #include "runtime/pipeline/pipeline.h"
+#include "runtime/pipeline/routes.h"
 #include "runtime/pipeline/supervision.h"
 
 namespace headrace {
@@ -134,6 +136,7 @@ void load_stages(const Node& section, LoadContext& context, const LoadOptions& o
     return;
   }
   std::vector<DraftStage> drafts;
+  std::map<std::string, std::shared_ptr<Route>> routes_to;
   for (const Node& node : section.items) {
     const std::string path = "stages/" + node.key;
     if (node.key.empty() || node.key.find_first_of("./$") != std::string::npos) {
@@ -141,9 +144,15 @@ void load_stages(const Node& section, LoadContext& context, const LoadOptions& o
                                   fmt::format("'{}' cannot be the name of a stage", node.key),
                                   "Leave out '.', '/' and '$'.", path});
     }
+    context.scope.route = routes_to[node.key] = std::make_shared<Route>();
     drafts.push_back({load_stage(node, node.key, path, true, context, options), &node});
   }
   link_stages(std::move(drafts), section, context, pipeline);
+  context.scope.route = nullptr;
+  const Routes routes(pipeline);
+  for (const PipelineStage& stage : pipeline.stages) {
+    if (const auto& route = routes_to[stage.name]) *route = routes.through(stage.inputs);
+  }
 }
 
 Node map_of(std::initializer_list<std::pair<std::string, std::string>> entries) {
@@ -189,7 +198,11 @@ void load_rules(const Node& section, LoadContext& context, Settings& top, Pipeli
     top.problem("rules", "'rules' takes rules, each as `name:` with its settings below");
     return;
   }
+  const Routes routes(pipeline);
+  context.scope.has_rule = true;
   for (const Node& node : section.items) {
+    const auto route = std::make_shared<Route>();
+    context.scope.route = route;
     Settings settings(&node, context, "rules/" + node.key);
     Rule rule(node.key, settings);
     try {
@@ -204,8 +217,12 @@ void load_rules(const Node& section, LoadContext& context, Settings& top, Pipeli
       settings.problem("link", error);
     }
     settings.finish();
-    if (settings.sound()) pipeline.rules.push_back(std::move(rule));
+    if (!settings.sound()) continue;
+    if (rule.port < pipeline.ports.size()) *route = routes.through({&rule.port, 1});
+    pipeline.rules.push_back(std::move(rule));
   }
+  context.scope.has_rule = false;
+  context.scope.route = nullptr;
 }
 
 std::string fingerprint(const Sections& sections, const LoadOptions& options) {
@@ -250,16 +267,21 @@ Pipeline load_pipeline(std::string source, const LoadOptions& options) {
 
   Settings top(parsed ? &document.root() : nullptr, context, "");
   const Sections sections = declare_sections(top);
+  pipeline.fingerprint = fingerprint(sections, options);
+  PipelineFacts& facts = context.scope.pipeline;
+  facts.id = facts.title = options.file.stem();
+  facts.version = pipeline.fingerprint;
+  facts.start_time = now_microseconds() / 1000 * 1000;
   if (parsed)
     load_parameters(sections.parameters, options.parameters, context, *pipeline.parameter_text);
   read_top_level(top, pipeline);
+  if (!pipeline.title.empty()) facts.title = pipeline.title;
   top.finish();
   if (sections.stages != nullptr) load_stages(*sections.stages, context, options, top, pipeline);
   if (sections.rules != nullptr) load_rules(*sections.rules, context, top, pipeline);
   load_error_stages(sections.errors, context, options, top, pipeline);
   if (context.problems.empty()) introduce_stages(pipeline);
 
-  pipeline.fingerprint = fingerprint(sections, options);
   pipeline.parameters = std::move(context.scope.parameters);
   pipeline.problems = std::move(context.problems);
   std::ranges::stable_sort(pipeline.problems, {}, &Diagnostic::place);

@@ -19,21 +19,6 @@ using Kind = Rule::Kind;
 constexpr std::size_t kMaxTextLength = 1000;
 constexpr const char* kFieldsKey = "fields";
 
-// By position, so that the same records are picked whatever the batches are.
-bool is_picked(const Batch& batch, const Record& record, double share) {
-  const std::string_view name = batch.name_of(record.source);
-  const auto hash = XXH3_64bits_withSeed(name.data(), name.size(), batch.offset_of(record.source));
-  return static_cast<double>(hash >> 11) < share * 0x1p53;
-}
-
-// For the rules that have no record to show to an expression.
-std::string text_without_record(const Expression& alert) {
-  const Value* constant = alert.constant();
-  if (constant == nullptr) return std::string(alert.source());
-  if (constant->is_null()) return "";
-  return constant->type() == Type::Text ? std::string(constant->as_text()) : to_json(*constant);
-}
-
 }  // namespace
 
 Json RuleStatus::to_alert() const {
@@ -61,28 +46,55 @@ void RuleWatch::look_at(std::span<Record> records, Chunk& chunk, RuleFindings& f
   }
 }
 
+// By position, so that the same records are picked whatever the batches are.
+bool RuleWatch::is_sampled(const Record& record, const Batch& batch) const {
+  if (rule_.sampling >= 1) return true;
+  const std::string_view name = batch.name_of(record.source);
+  const auto hash = XXH3_64bits_withSeed(name.data(), name.size(), batch.offset_of(record.source));
+  return static_cast<double>(hash >> 11) < rule_.sampling * 0x1p53;
+}
+
+bool RuleWatch::test(const Record& record, Evaluation& evaluation, Chunk& chunk,
+                     RuleFindings& findings) const {
+  ++findings.looked_at;
+  evaluation.start(record);
+  const bool matches = rule_.condition.evaluate_condition(evaluation) && !evaluation.failed();
+  if (matches) findings.matches.push_back(findings.looked_at);
+  if (evaluation.failed() && findings.failures++ == 0) {
+    findings.first_failure = redactor_.hidden_values(record, chunk).hide_in(evaluation.error);
+  }
+  return matches;
+}
+
 void RuleWatch::find_matches(std::span<Record> records, Chunk& chunk,
                              RuleFindings& findings) const {
   Evaluation evaluation(chunk.batch);
+  const bool is_put_off = rule_.condition.uses_drift();
   for (Record& record : records) {
-    if (rule_.sampling < 1 && !is_picked(chunk.batch, record, rule_.sampling)) continue;
-    ++findings.looked_at;
-    evaluation.start(record);
-    const bool matches = rule_.condition.evaluate_condition(evaluation);
-    if (evaluation.failed()) {
-      if (findings.failures++ > 0) continue;
-      findings.first_failure = redactor_.hidden_values(record, chunk).hide_in(evaluation.error);
-    } else if (matches) {
-      findings.matches.push_back(findings.looked_at);
-      if (findings.records.size() <= rule_.keep_samples) findings.records.push_back(record.share());
+    if (!is_sampled(record, chunk.batch)) continue;
+    if (is_put_off || (test(record, evaluation, chunk, findings) &&
+                       findings.records.size() <= rule_.keep_samples)) {
+      findings.records.push_back(record.share());
     }
   }
+}
+
+void RuleWatch::test_in_order(Job& job, std::span<const Record> records) {
+  Evaluation evaluation(job.chunk.batch);
+  evaluation.drift = &drift_;
+  RuleFindings findings;
+  for (const Record& record : records) {
+    drift_.next_record();
+    if (test(record, evaluation, job.chunk, findings)) keep(record, job.chunk);
+  }
+  add_matches(job, findings);
 }
 
 void RuleWatch::add(Job& job, const RuleFindings& findings) {
   switch (rule_.kind) {
     case Kind::Data:
-      return add_matches(job, findings);
+      return rule_.condition.uses_drift() ? test_in_order(job, findings.records)
+                                          : add_matches(job, findings);
     case Kind::Drift:
       return add_outlines(job, findings);
     case Kind::Errors:
@@ -98,6 +110,23 @@ void RuleWatch::describe(std::string_view custom, const std::string& finding) {
                                   kMaxTextLength);
 }
 
+// For the rules that have no record to show to an expression. A part that needs one stays as it is.
+void RuleWatch::describe_figure(const std::string& finding) {
+  Batch batch;
+  const Record none;
+  Evaluation evaluation(batch);
+  drift_.info = finding;
+  evaluation.drift = &drift_;
+  std::string custom;
+  for (const Expression& part : rule_.alert.parts()) {
+    evaluation.start(none);
+    const bool needs_record = !part.fields_read().empty();
+    const std::string_view text = needs_record ? "" : part.evaluate_text(evaluation);
+    custom += needs_record || evaluation.failed() ? part.source() : text;
+  }
+  describe(custom, rule_.alert.uses_drift() ? "" : finding);
+}
+
 void RuleWatch::raise() {
   if (!std::exchange(status_.raised, true))
     log(Level::Warning, rule_.name, "alert: " + status_.text);
@@ -109,7 +138,7 @@ void RuleWatch::dismiss() {
 }
 
 // Keeps a sample if there is room, and takes the alert's text from the first.
-void RuleWatch::keep(const Record& record, Chunk& chunk, const std::string& finding) {
+void RuleWatch::keep(const Record& record, Chunk& chunk) {
   const bool has_room = status_.samples.size() < rule_.keep_samples;
   if (!has_room && !status_.text.empty()) return;
   const HiddenValues hidden = redactor_.hidden_values(record, chunk);
@@ -118,10 +147,11 @@ void RuleWatch::keep(const Record& record, Chunk& chunk, const std::string& find
   if (has_room) status_.samples.push_back(to_json(shown.root));
   if (!status_.text.empty()) return;
   Evaluation evaluation(chunk.batch);
+  evaluation.drift = &drift_;
   evaluation.start(shown);
   const std::string_view text = rule_.alert.evaluate_text(evaluation);
   describe(hidden.hide_in(evaluation.failed() ? rule_.alert.source() : text),
-           hidden.hide_in(finding));
+           rule_.alert.uses_drift() ? "" : hidden.hide_in(drift_.info));
   if (status_.text.empty()) describe(rule_.condition.source(), "");
 }
 
@@ -140,7 +170,7 @@ void RuleWatch::add_matches(Job& job, const RuleFindings& findings) {
                     text::abbreviate(findings.first_failure, kMaxTextLength)));
   }
   status_.failures += findings.failures;
-  for (const Record& record : findings.records) keep(record, job.chunk, "");
+  for (const Record& record : findings.records) keep(record, job.chunk);
 
   // A share peaks at a match, or where enough records have been looked at.
   const std::uint64_t before = status_.looked_at;
@@ -160,11 +190,11 @@ void RuleWatch::add_outlines(Job& job, const RuleFindings& findings) {
   for (const Record& record : findings.records) {
     Outline outline;
     add_to_outline(record.root, outline);
-    const std::string news = known_.learn(outline);
+    drift_.info = known_.learn(outline);
     known_unsaved_ = true;
-    if (news.empty()) continue;
+    if (drift_.info.empty()) continue;
     ++status_.matches;
-    keep(record, job.chunk, news);
+    keep(record, job.chunk);
     raise();
   }
   if (job.checkpoint && std::exchange(known_unsaved_, false) && known_.save() != saved_) {
@@ -177,8 +207,8 @@ void RuleWatch::add_errors(const Job& job) {
   status_.looked_at += counts.in;
   status_.matches += rule_.link.empty() ? job.rejections.size() : counts.errors;
   if (status_.raised || !reached(status_.matches, status_.looked_at)) return;
-  describe(text_without_record(rule_.alert),
-           fmt::format("{} of {} records were rejected", status_.matches, status_.looked_at));
+  describe_figure(
+      fmt::format("{} of {} records were rejected", status_.matches, status_.looked_at));
   raise();
 }
 
@@ -195,9 +225,8 @@ void RuleWatch::add_traffic(const Job& job) {
   if (!is_idle && rate >= rule_.below.value_or(0) && rate <= rule_.above.value_or(rate)) return;
   ++status_.matches;
   if (status_.raised) return;
-  describe(text_without_record(rule_.alert), is_idle
-                                                 ? fmt::format("no record for {:.1f} s", seconds)
-                                                 : fmt::format("{:.1f} records a second", rate));
+  describe_figure(is_idle ? fmt::format("no record for {:.1f} s", seconds)
+                          : fmt::format("{:.1f} records a second", rate));
   raise();
 }
 

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "expr/drift_state.h"
 #include "runtime/json.h"
 #include "runtime/rules/outline.h"
 #include "runtime/rules/rule.h"
@@ -22,7 +23,8 @@ class Redactor;
 struct RuleFindings {
   std::uint32_t looked_at = 0;
   std::vector<std::uint32_t> matches;  // Each one's number among those looked at, from 1.
-  // The first few that matched; for a drift rule, the first with each outline.
+  // The first few that matched; for a drift rule, the first with each outline. A condition
+  // with a `drift:` function is put off until records are in order, so it has them all here.
   std::vector<Record> records;
   std::uint32_t failures = 0;
   std::string first_failure;
@@ -66,19 +68,25 @@ class RuleWatch {
   using Clock = std::chrono::steady_clock;
 
   void find_matches(std::span<Record> records, Chunk& chunk, RuleFindings& findings) const;
+  bool is_sampled(const Record& record, const Batch& batch) const;
+  bool test(const Record& record, Evaluation& evaluation, Chunk& chunk,
+            RuleFindings& findings) const;
+  void test_in_order(Job& job, std::span<const Record> records);
   void add_matches(Job& job, const RuleFindings& findings);
   void add_outlines(Job& job, const RuleFindings& findings);
   void add_errors(const Job& job);
   void add_traffic(const Job& job);
-  void keep(const Record& record, Chunk& chunk, const std::string& finding);
+  void keep(const Record& record, Chunk& chunk);
   bool reached(std::uint64_t matches, std::uint64_t looked_at) const;
   void describe(std::string_view custom, const std::string& finding);
+  void describe_figure(const std::string& finding);
   void raise();
 
   const Rule& rule_;
   const Redactor& redactor_;
   std::string owner_;
   RuleStatus status_;
+  DriftState drift_;
   KnownFields known_;
   bool known_unsaved_ = false;
   std::string saved_;

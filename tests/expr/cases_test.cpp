@@ -2,7 +2,6 @@
 
 #include <fstream>
 
-#include "expr/regex.h"
 #include "tests/expr/evaluate.h"
 
 namespace headrace::expr_test {
@@ -26,12 +25,10 @@ std::string outcome_of(const Json& example) {
 
 // The answers are those of Data Collector's own evaluator, except where a case has `differs`.
 TEST(ExpressionCases, MatchDataCollector) {
-  const Regex missing_group(R"(\b(math|time|file|base64):\w+\()");
   std::ifstream file(HEADRACE_SOURCE_DIR "/tests/expr/cases.jsonl");
   int ran = 0;
   for (std::string line; std::getline(file, line);) {
     const Json example = Json::parse(line);
-    if (missing_group.search(example["expr"].get<std::string>(), 0, {})) continue;
     ++ran;
     const std::string outcome = outcome_of(example);
     if (example.contains("expect")) {
@@ -40,7 +37,7 @@ TEST(ExpressionCases, MatchDataCollector) {
       EXPECT_TRUE(outcome.starts_with("failed: ")) << line << " gave " << outcome;
     }
   }
-  EXPECT_EQ(ran, 395);
+  EXPECT_EQ(ran, 509);
 }
 
 }  // namespace

@@ -153,8 +153,8 @@ TEST(ExpressionCompile, EveryListedFunctionCompiles) {
     const auto more = static_cast<int>(std::ranges::count(function.signature, ','));
     const std::string arguments =
         function.signature.ends_with("()") ? "" : "record.a" + repeat(", record.a", more);
-    const std::string outcome =
-        refusal("${" + function.name + "(" + arguments + ")}", {.has_time = true});
+    const std::string outcome = refusal("${" + function.name + "(" + arguments + ")}",
+                                        {.has_time = true, .has_field = true, .has_rule = true});
     // The rest take an argument that must be known in advance.
     EXPECT_TRUE(outcome == "compiled" || outcome.starts_with("record.a | ")) << outcome;
   }

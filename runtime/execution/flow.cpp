@@ -147,7 +147,8 @@ void Flow::run_stage(Job& job, std::size_t index) const {
   if (!stage.sound) return;
 
   const auto outputs = std::span(job.lanes).subspan(stage.first_port, stage.port_count);
-  Work work(job, index, outputs, redactor_);
+  const std::optional<std::size_t> events = pipeline_.event_port(index);
+  Work work(job, index, outputs, redactor_, events ? &job.lanes[*events] : nullptr);
   const std::size_t first_rejection = job.rejections.size();
   counts.in = work.records().size() + counts.dropped;
   if (!stage.guards.required_fields.empty() || !stage.guards.preconditions.empty()) {
@@ -251,6 +252,9 @@ void Flow::collect_errors(Job& job) const {
       attributes = with_attribute(attributes, attribute, text_field(error, field),
                                   job.chunk.batch.memory.arena);
     }
+    const fmt::format_int milliseconds(error.field("time")->as_microseconds() / 1000);
+    attributes =
+        with_attribute(attributes, "errorTime", milliseconds.c_str(), job.chunk.batch.memory.arena);
     errors.push_back({error, attributes, source_of(rejection)});
   }
   if (!job.rejections.empty()) keep_originals(job, maker);

@@ -146,6 +146,17 @@ void KafkaClient::delete_topic(const std::string& topic) {
     throw std::runtime_error("the broker did not delete " + topic);
 }
 
+void KafkaClient::expire_before(const std::string& topic, std::int64_t offset) {
+  const auto list =
+      own(rd_kafka_topic_partition_list_new(1), rd_kafka_topic_partition_list_destroy);
+  rd_kafka_topic_partition_list_add(list.get(), topic.c_str(), 0)->offset = offset;
+  const auto unwanted = own(rd_kafka_DeleteRecords_new(list.get()), rd_kafka_DeleteRecords_destroy);
+  administer(observer_.get(), [&](rd_kafka_queue_t* queue) {
+    rd_kafka_DeleteRecords_t* one = unwanted.get();
+    rd_kafka_DeleteRecords(observer_.get(), &one, 1, nullptr, queue);
+  });
+}
+
 void KafkaClient::send(const std::string& topic, const std::vector<KafkaMessage>& messages) {
   const auto data = [](const std::optional<std::string>& text) {
     return text ? const_cast<char*>(text->data()) : nullptr;

@@ -29,6 +29,8 @@ class KafkaClient {
 
   void create_topic(const std::string& topic, int partitions, const Properties& config = {});
   void delete_topic(const std::string& topic);
+  // As retention would, in the first partition.
+  void expire_before(const std::string& topic, std::int64_t offset);
 
   // Both return once the broker has the messages.
   void send(const std::string& topic, const std::vector<KafkaMessage>& messages);

@@ -141,6 +141,16 @@ TEST_F(KafkaOffsetsTest, FreshAndResetRewindTheGroup) {
   EXPECT_EQ(output().size(), 6);
 }
 
+TEST_F(KafkaOffsetsTest, FreshDoesNotDeleteOutputWhoseMessagesHaveExpired) {
+  kafka->create_topic(in, 1);
+  kafka->send_values(in, id_records(0, 3));
+  save({.source = consumer()});
+  finish();
+  kafka->expire_before(in, 2);
+  EXPECT_THAT(headrace({"run", "pipeline.yaml", "--fresh"}).err, HasSubstr("have expired"));
+  EXPECT_EQ(output(), id_records(0, 3));
+}
+
 TEST_F(KafkaOffsetsTest, ATopicThatWasMadeAgainIsReadFromItsStart) {
   save({.source = consumer()});
   int next = 0;

@@ -146,7 +146,15 @@ class KafkaConsumer final : public Origin, public GroupSource {
   }
 
   void start_over(Member& member, const Offsets& partitions) {
-    if (member.rewind(partitions)) {
+    const Offsets starts = offsets_at(Edge::Start, member.client(), partitions);
+    for (const auto& [partition, start] : starts) {
+      if (start == 0 || environment_->restart != Restart::Fresh) continue;
+      throw std::runtime_error(
+          fmt::format("--fresh could delete output whose messages have expired from {}; `headrace "
+                      "reset` starts over and keeps it",
+                      partition.name()));
+    }
+    if (member.rewind(starts)) {
       starts_at_latest_ = false;
       return;
     }

@@ -59,9 +59,8 @@ void Member::subscribe(const std::vector<std::string>& topics) {
   if (code != kNoError) client_.fail("subscribe", code);
 }
 
-bool Member::rewind(const Offsets& partitions) {
-  if (partitions.empty()) return true;
-  const Offsets starts = offsets_at(Edge::Start, client_, partitions);
+bool Member::rewind(const Offsets& starts) {
+  if (starts.empty()) return true;
   // An instance that was just killed is a member until its session ends.
   const std::chrono::milliseconds session(std::stoll(client_.property("session.timeout.ms")));
   ErrorCode code = kNoError;

@@ -27,8 +27,8 @@ class Member {
   const Client& client() const { return client_; }
   Membership membership() const;
   void subscribe(const std::vector<std::string>& topics);
-  // Moves the group's offsets to the start. False if the group has members, which forbids it.
-  bool rewind(const Offsets& partitions);
+  // Moves the group's offsets back. False if the group has members, which forbids it.
+  bool rewind(const Offsets& starts);
 
   Fetched poll(int timeout) { return Fetched(rd_kafka_consumer_poll(client_.get(), timeout)); }
   const std::optional<Rebalance>& rebalance() const { return rebalance_; }

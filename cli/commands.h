@@ -39,6 +39,7 @@ struct PreviewArguments {
 struct TestArguments {
   std::string junit;  // A file.
   std::string only;   // A case's name.
+  bool reveal = false;
 };
 
 struct EvalArguments {
@@ -90,6 +91,7 @@ struct TapArguments {
 int run(const PipelineArguments& pipeline, const RunArguments& arguments);
 int validate(const PipelineArguments& pipeline, bool connect);
 int preview(const PipelineArguments& pipeline, const PreviewArguments& arguments);
+int test(const PipelineArguments& pipeline, const TestArguments& arguments);
 int reset(const PipelineArguments& pipeline, const std::vector<std::string>& files);
 int replay(const PipelineArguments& pipeline);
 int eval(const EvalArguments& arguments);

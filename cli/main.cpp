@@ -12,6 +12,7 @@ class CommandLine {
     app_.require_subcommand(0, 1);
     add_run();
     add_checks();
+    add_test();
     add_helpers();
     add_daemon();
     add_remote();
@@ -85,6 +86,15 @@ class CommandLine {
     added.add_flag("--reveal", preview_.reveal, "Shows the values that the pipeline masks");
   }
 
+  void add_test() {
+    CLI::App& added = pipeline_command("test", "Runs the cases in NAME.test.yml, offline",
+                                       [this] { return test(pipeline_, test_); });
+    added.add_option("--only", test_.only, "Runs only this case")->type_name("CASE");
+    added.add_option("--junit", test_.junit, "Also writes the results as JUnit XML")
+        ->type_name("FILE");
+    added.add_flag("--reveal", test_.reveal, "Shows the values that the pipeline masks");
+  }
+
   void add_helpers() {
     CLI::App& evaluate = command("eval", "Prints the result of an expression as JSON",
                                  [this] { return eval(eval_); });
@@ -98,6 +108,7 @@ class CommandLine {
     list.add_option("TYPE", stages_.type, "The type to describe");
     list.add_flag("--json", stages_.json, "Prints every setting and function as JSON");
     list.add_flag("--markdown", stages_.markdown, "Prints the whole reference");
+    list.add_flag("--schema", stages_.schema, "Prints a JSON Schema of pipeline files");
   }
 
   void add_daemon() {
@@ -184,6 +195,7 @@ class CommandLine {
   PipelineArguments pipeline_;
   RunArguments run_;
   PreviewArguments preview_;
+  TestArguments test_;
   EvalArguments eval_;
   StagesArguments stages_;
   DaemonArguments daemon_;

@@ -5,6 +5,12 @@
 namespace headrace {
 
 Preview::Preview(const Pipeline& pipeline, const Sample& sample, const StopSignal* stop)
+    : Preview(
+          pipeline, sample.chunk_count(),
+          [&](std::size_t index, Chunk& chunk) { sample.fill(index, chunk); }, stop) {}
+
+Preview::Preview(const Pipeline& pipeline, std::size_t chunks,
+                 const std::function<void(std::size_t index, Chunk&)>& fill, const StopSignal* stop)
     : pipeline_(pipeline), flow_(pipeline) {
   const Environment environment = environment_for(pipeline, {.stop = stop, .preview = true});
   OpenStages open;
@@ -12,11 +18,11 @@ Preview::Preview(const Pipeline& pipeline, const Sample& sample, const StopSigna
     if (stage.sound && stage.type->role == Role::Processor)
       open.open(stage, {environment, stage.name});
   }
-  for (std::size_t index = 0; index < sample.chunk_count(); ++index) {
+  for (std::size_t index = 0; index < chunks; ++index) {
     if (stop != nullptr && stop->requested()) throw Interrupted("the preview was cancelled");
     Job& job = *jobs_.emplace_back(std::make_unique<Job>(pipeline));
     job.keep_lanes = true;
-    sample.fill(index, job.chunk);
+    fill(index, job.chunk);
     for (std::size_t stage = 0; stage < pipeline.user_stages().size(); ++stage)
       flow_.run_stage(job, stage);
   }

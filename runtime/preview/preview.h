@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <vector>
 
@@ -14,7 +15,13 @@ class Preview {
  public:
   // Throws what would fail a run.
   Preview(const Pipeline& pipeline, const Sample& sample, const StopSignal* stop = nullptr);
+  // Over input that `fill` decodes into each of so many empty chunks.
+  Preview(const Pipeline& pipeline, std::size_t chunks,
+          const std::function<void(std::size_t index, Chunk&)>& fill,
+          const StopSignal* stop = nullptr);
 
+  const Pipeline& pipeline() const { return pipeline_; }
+  const Redactor& redactor() const { return flow_.redactor(); }
   Trace trace(bool reveal) const;
   const std::vector<std::unique_ptr<Job>>& jobs() const { return jobs_; }
 

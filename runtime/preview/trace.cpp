@@ -52,11 +52,7 @@ class RowView {
  public:
   RowView(Job& job, std::uint32_t source, const Redactor* redactor, Memory& memory)
       : job_(job), source_(source), redactor_(redactor), memory_(memory) {
-    if (redactor == nullptr) return;
-    hidden_ = redactor->hidden_values({.source = source}, job.chunk);
-    for (std::size_t port = 0; port < job.lanes.size(); ++port) {
-      for (const Record& record : on(port)) redactor->collect(record.root, hidden_);
-    }
+    if (redactor != nullptr) hidden_ = hidden_values_in(job, *redactor, source);
   }
 
   std::vector<Record> on(std::size_t port) const {
@@ -100,6 +96,19 @@ class RowView {
 };
 
 }  // namespace
+
+HiddenValues hidden_values_in(const Job& job, const Redactor& redactor,
+                              std::optional<std::uint32_t> source) {
+  if (!redactor.hides_anything()) return {};
+  HiddenValues hidden;
+  if (source) hidden = redactor.hidden_values({.source = *source}, job.chunk);
+  const auto collect = [&](const Record& record) {
+    if (source.value_or(record.source) == record.source) redactor.collect(record.root, hidden);
+  };
+  for (const std::vector<Record>& lane : job.lanes) std::ranges::for_each(lane, collect);
+  for (const Rejection& rejection : job.rejections) collect(rejection.record);
+  return hidden;
+}
 
 Value changes_between(const Value& before, const Value& after, Memory& memory) {
   Value changes = Value::map({}, memory);

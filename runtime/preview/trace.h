@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "runtime/execution/flow.h"
@@ -35,6 +36,10 @@ class Trace {
   std::vector<std::size_t> first_rows_;
   bool reveal_;
 };
+
+// The values of masked fields in a job that kept its lanes: in one piece of its input, or in all.
+HiddenValues hidden_values_in(const Job& job, const Redactor& redactor,
+                              std::optional<std::uint32_t> source = {});
 
 // What differs, as a map from each field's path to "added", "changed" or "removed".
 Value changes_between(const Value& before, const Value& after, Memory& memory);

@@ -121,7 +121,7 @@ def python_checks(files: list[Path]) -> Iterator[Check]:
 
     config = Path("pyproject.toml")
     for file in files:
-        if file.suffix == ".py":
+        if file.suffix in (".py", ".pyi"):
             yield Check(["ruff", "check", "--no-cache", str(file)], [file, config])
             yield Check(["ruff", "format", "--no-cache", "--diff", str(file)], [file, config])
     if typed(files):

@@ -1,4 +1,4 @@
-headrace_library(headrace_cli PUBLIC headrace_daemon)
+headrace_library(headrace_cli PUBLIC headrace_daemon headrace_importer)
 
 add_executable(headrace main.cpp)
 target_link_libraries(headrace PRIVATE headrace_cli headrace_stages headrace_scripting CLI11::CLI11)

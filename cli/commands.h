@@ -95,6 +95,7 @@ int test(const PipelineArguments& pipeline, const TestArguments& arguments);
 int reset(const PipelineArguments& pipeline, const std::vector<std::string>& files);
 int replay(const PipelineArguments& pipeline);
 int eval(const EvalArguments& arguments);
+int import_file(const std::string& file);
 int stages(const StagesArguments& arguments);
 
 int serve(const DaemonArguments& arguments);

@@ -103,6 +103,10 @@ class CommandLine {
     evaluate.add_option("--attribute", eval_.attributes, "Gives the record an attribute")
         ->type_name("NAME=VALUE")
         ->allow_extra_args(false);
+    command("import", "Prints a Data Collector export as a pipeline",
+            [this] { return import_file(pipeline_.file); })
+        .add_option("EXPORT", pipeline_.file, "The exported JSON")
+        ->required();
     CLI::App& list = command("stages", "Lists the stage types, or describes one",
                              [this] { return stages(stages_); });
     list.add_option("TYPE", stages_.type, "The type to describe");

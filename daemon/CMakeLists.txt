@@ -1,1 +1,1 @@
-headrace_library(headrace_daemon PUBLIC headrace_runtime PRIVATE PkgConfig::httplib)
+headrace_library(headrace_daemon PUBLIC headrace_runtime PRIVATE headrace_importer PkgConfig::httplib)

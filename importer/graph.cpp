@@ -87,10 +87,8 @@ class Linker {
                       {name}});
     }
     for (Placed& placed : all_) {
-      while (placed.names.size() < placed.stage.row.size()) {
-        const std::string type = placed.stage.row[placed.names.size()]["type"];
-        placed.names.push_back(names.make(placed.names[0] + '_' + type, "stage"));
-      }
+      while (placed.names.size() < placed.stage.row.size())
+        placed.names.push_back(names.make(placed.names[0], "stage"));
       add_links(placed);
     }
     for (Placed& placed : all_) add_stages(placed);

@@ -16,12 +16,11 @@ struct Login {
 };
 
 // From the stage's settings, and from the `key=value` options of its URL.
-Login login_of(Translation& stage, const std::string& url_options) {
+Login login_of(Translation& stage, const std::string& url_options, char separator) {
   Config& config = stage.config;
   Login login;
   Pairs options = config.pairs("driverProperties");
-  for (const absl::string_view option :
-       absl::StrSplit(url_options, absl::ByAnyChar("&;"), absl::SkipEmpty()))
+  for (const absl::string_view option : absl::StrSplit(url_options, separator, absl::SkipEmpty()))
     options.emplace_back(absl::StrSplit(option, absl::MaxSplits('=', 1)));
   for (auto& [key, value] : options) {
     if (key == "user") {
@@ -79,12 +78,12 @@ std::string postgres_url(const std::string& place, Login& login) {
 Json jdbc_connection(Translation& stage) {
   std::string source = trimmed(stage.config.text("connectionString"));
   if (!source.starts_with("jdbc:")) source = stage.migration.resolve(source);
-  Strings parts = match(R"(jdbc:(\w+):([^?;]*)[?;]?(.*))", source);
-  parts.resize(4);
+  Strings parts = match(R"(jdbc:(\w+):([^?;]*)([?;]?)(.*))", source);
+  parts.resize(5);
   const std::string& driver = parts[1];
   // What precedes an `@` is a login, and is never copied.
   const std::string place = parts[2].substr(parts[2].rfind('@') + 1);
-  Login login = login_of(stage, parts[3]);
+  Login login = login_of(stage, parts[4], parts[3] == ";" ? ';' : '&');
   std::string url;
   if (driver == "sqlite") {
     url = "sqlite:" + parts[2];

@@ -2,9 +2,11 @@
 
 #include <fmt/format.h>
 
+#include "daemon/api/save_case.h"
 #include "daemon/api_error.h"
 #include "daemon/supervisor/preview_sessions.h"
 #include "daemon/supervisor/supervisor.h"
+#include "importer/import.h"
 #include "record/text.h"
 #include "runtime/pipeline/reference.h"
 
@@ -43,6 +45,15 @@ std::string save_source(Call& call) {
   Json result = validation_of(call, call.path.at("name"));
   result["revision"] = revision_of(source);
   return dump(result);
+}
+
+std::string import_pipeline(Call& call) {
+  try {
+    const Imported made = import_export(call.arguments.at("export").get<std::string>());
+    return dump({{"yaml", made.yaml}, {"losses", made.losses}, {"notes", made.notes}});
+  } catch (const std::invalid_argument& error) {
+    throw ApiError(ApiError::Invalid, error.what());
+  }
 }
 
 std::string start(Call& call) {
@@ -158,6 +169,13 @@ std::vector<Route> make_routes() {
        [](Call& call) {
          return dump(validation_of(call, call.arguments.value("name", "unsaved")));
        }},
+      {"POST",
+       "/api/v1/import",
+       Right::Full,
+       "Translates a Data Collector export. It saves nothing.",
+       "`yaml`, the `losses` that could not be carried over, and `notes`.",
+       {{.name = "export", .type = "string", .help = "The export's JSON.", .required = true}},
+       import_pipeline},
 
       {"GET",
        "/api/v1/pipelines",
@@ -298,6 +316,17 @@ std::vector<Route> make_routes() {
        [](Call& call) {
          return call.services.previews.ask(call.path.at("id"), "evaluate", call.arguments);
        }},
+      {"POST",
+       "/api/v1/previews/{id}/cases",
+       Right::Full,
+       "Adds rows of the sample, and what became of them, to the pipeline's test cases.",
+       "`file`, and the counts `records`, `made_up` and `left_out`.",
+       {{.name = "name", .type = "string", .help = "The case's name.", .required = true},
+        {"rows", "array", "Up to 1,000 rows; by default the first 10."},
+        {"stages", "array", "Stages whose records are expected, besides the destinations'."},
+        {"keep_masked", "boolean",
+         "Writes the real values of masked fields, and not made-up ones."}},
+       save_case},
       {"DELETE",
        "/api/v1/previews/{id}",
        Right::Full,

@@ -101,6 +101,7 @@ std::string PreviewSessions::update(const std::string& id, const Json& request) 
   Json order = settings;
   order.update(worker_request(
       source, site_.options_for(settings.at("name"), source, parameters_in(settings))));
+  order["requested_parameters"] = parameters_in(settings);
   order["memory"] = limits_.memory_megabytes * 1'000'000;
   session->settings = std::move(settings);
 

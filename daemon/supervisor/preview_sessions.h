@@ -27,7 +27,7 @@ class PreviewSessions {
   std::string create(const Json& request);
   // What `request` leaves out stays as it was.
   std::string update(const std::string& id, const Json& request);
-  // `kind` is "page" or "evaluate".
+  // `kind` is "page", "evaluate" or "capture".
   std::string ask(const std::string& id, const std::string& kind, const Json& request);
   void remove(const std::string& id);
   void remove_all();

@@ -4,12 +4,14 @@
 
 #include <condition_variable>
 #include <deque>
+#include <numeric>
 
 #include "daemon/api_error.h"
 #include "daemon/worker/worker.h"
 #include "expr/secrets.h"
 #include "formats/json/json_text.h"
 #include "record/text.h"
+#include "runtime/cases/capture.h"
 #include "runtime/log.h"
 #include "runtime/pipeline/links.h"
 #include "runtime/pipeline/reference.h"
@@ -38,6 +40,8 @@ class Session {
     preview_.reset();
     log_ = Json::array();
     pipeline_ = std::make_unique<Pipeline>(load_requested(request));
+    loaded_from_ = request;
+    loaded_from_.erase("text");
     folder_ = std::filesystem::path(request.value("file", "")).parent_path();
     Json result = validation_json(*pipeline_);
     try {
@@ -96,6 +100,31 @@ class Session {
     return fmt::format(R"({{"row":{},"type":"{}","value":{}}})", record->source,
                        type_name(value.type()),
                        to_json(Redactor().redact(value, {}, batch.memory)));
+  }
+
+  std::string capture(const Json& request) const {
+    if (!preview_) throw ApiError(ApiError::Conflict, "the session's last request gave no preview");
+    constexpr std::size_t kUsualRows = 10;
+    cases::CaptureRequest wanted{.name = request.at("name"),
+                                 .rows = request.value("rows", std::vector<std::size_t>()),
+                                 .stages = request.value("stages", std::vector<std::string>()),
+                                 .parameters = loaded_from_.at("requested_parameters"),
+                                 .keeps_masked = request.value("keep_masked", false)};
+    if (!request.contains("rows")) {
+      wanted.rows.resize(std::min(kUsualRows, sample_ ? sample_->rows() : 0));
+      std::iota(wanted.rows.begin(), wanted.rows.end(), 0);
+    }
+    try {
+      const cases::Captured made =
+          cases::capture(*preview_, [&] { return load_requested(loaded_from_); }, wanted);
+      return dump({{"pipeline", loaded_from_.at("name")},
+                   {"yaml", made.yaml},
+                   {"records", made.records},
+                   {"made_up", made.made_up},
+                   {"left_out", made.left_out}});
+    } catch (const std::exception& error) {
+      throw ApiError(ApiError::Invalid, hide_secrets(error.what()));
+    }
   }
 
  private:
@@ -179,6 +208,7 @@ class Session {
   }
 
   std::filesystem::path folder_;
+  Json loaded_from_;
   Json log_;
   Json pinned_from_;
   std::optional<Sample> sample_;
@@ -241,6 +271,7 @@ void preview_for_daemon(Channel& channel, const Message& first) {
         throw ApiError(ApiError::Conflict, "a newer request took its place");
       const Json request = Json::parse(next.message.body);
       if (next.message.kind == "evaluate") return session.evaluate(request);
+      if (next.message.kind == "capture") return session.capture(request);
       return next.message.kind == "preview" ? session.run(request, *next.stop)
                                             : session.page(request);
     });

@@ -53,6 +53,7 @@ class SvgIcon final : public QIconEngine {
   }
 
   QPixmap pixmap(const QSize& size, QIcon::Mode mode, QIcon::State state) override {
+    if (size.isEmpty()) return {};
     QPixmap image(size);
     image.fill(Qt::transparent);
     QPainter painter(&image);

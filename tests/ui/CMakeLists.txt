@@ -1,6 +1,6 @@
 find_package(Qt6 REQUIRED COMPONENTS Test)
 
-add_executable(headrace-canvas-tests canvas_test.cpp user.cpp)
+add_executable(headrace-canvas-tests canvas_test.cpp cases_and_import_test.cpp forms_test.cpp user.cpp)
 set_target_properties(headrace-canvas-tests PROPERTIES AUTOMOC ON)
 target_link_libraries(headrace-canvas-tests PRIVATE headrace_ui Qt6::Test)
 target_compile_definitions(headrace-canvas-tests PRIVATE HEADRACE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")

@@ -143,6 +143,8 @@ void User::rename(const QString& name, const QString& to) const {
 void User::screenshot(const QString& name) {
   const QString folder = qEnvironmentVariable("HEADRACE_SCREENSHOTS");
   if (folder.isEmpty()) return;
+  if (QWidget* dialog = QApplication::activeModalWidget())
+    return void(dialog->grab().save(QString("%1/%2-dialog.png").arg(folder, name)));
   for (const bool dark : {true, false}) {
     window.set_dark(dark);
     QTest::qWait(500);

@@ -97,6 +97,10 @@ void LivePreview::evaluate(const std::vector<std::string>& ports, const std::str
                               std::move(done));
 }
 
+void LivePreview::save_case(const Json& request, QObject* context, Connection::Done done) {
+  document_.connection().call("POST", session_path() + "/cases", request, context, std::move(done));
+}
+
 void LivePreview::select(const Json& row) {
   if (std::exchange(selected_, row) != row) Q_EMIT selection_changed();
 }

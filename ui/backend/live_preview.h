@@ -34,6 +34,9 @@ class LivePreview : public QObject {
   void evaluate(const std::vector<std::string>& ports, const std::string& expression,
                 QObject* context, Connection::Done done);
 
+  // `request` is as the API has it.
+  void save_case(const Json& request, QObject* context, Connection::Done done);
+
   // `row` is one of a page's rows, or null.
   void select(const Json& row);
   const Json& selected() const { return selected_; }

@@ -51,14 +51,14 @@ class Highlighter final : public QSyntaxHighlighter {
 }  // namespace
 
 CodeEdit::CodeEdit(Language language, const QString& text)
-    : QPlainTextEdit(text), language_(language) {
+    : QPlainTextEdit(text), language_(language), line_end_(text.contains("\r\n") ? "\r\n" : "\n") {
   setFont(code_font());
   document()->setDocumentMargin(3);
   setUndoRedoEnabled(false);  // The document's undo covers it.
   setTabChangesFocus(language == Language::Expression);
   setLineWrapMode(language == Language::Expression ? WidgetWidth : NoWrap);
   setWordWrapMode(QTextOption::WrapAtWordBoundaryOrAnywhere);
-  (new Highlighter(document(), language))->rehighlight();
+  if (language != Language::Plain) (new Highlighter(document(), language))->rehighlight();
   completer_.setWidget(this);
   completer_.setFilterMode(Qt::MatchContains);
   completer_.setCaseSensitivity(Qt::CaseInsensitive);
@@ -80,9 +80,13 @@ CodeEdit::CodeEdit(Language language, const QString& text)
   fit_height();
 }
 
+QString CodeEdit::text() const {
+  return document()->toRawText().replace(QChar::ParagraphSeparator, line_end_);
+}
+
 void CodeEdit::fit_height() {
   if (language_ == Language::Yaml) return;
-  const bool is_script = language_ == Language::Python;
+  const bool is_script = language_ != Language::Expression;
   const int lines = std::max(static_cast<int>(document()->size().height()), is_script ? 3 : 1);
   setFixedHeight(lines * fontMetrics().lineSpacing() + (is_script ? 28 : 10));
 }
@@ -120,6 +124,7 @@ void CodeEdit::keyPressEvent(QKeyEvent* event) {
   if (key == Qt::Key_Space && event->modifiers().testFlag(Qt::ControlModifier))
     return offer_completions(true);
   if (key == Qt::Key_Escape) return void(focusNextChild());  // Tab indents, so this is the way out.
+  if (language_ == Language::Plain) return QPlainTextEdit::keyPressEvent(event);
   if (language_ != Language::Expression && key == Qt::Key_Tab)
     return insertPlainText(language_ == Language::Python ? "    " : "  ");
   if (language_ != Language::Expression && is_enter) {

@@ -10,9 +10,12 @@ namespace headrace::ui {
 // An editor that grows with its text, and can underline a fault.
 class CodeEdit : public QPlainTextEdit {
  public:
-  enum class Language : std::uint8_t { Expression, Python, Yaml };
+  enum class Language : std::uint8_t { Expression, Python, Yaml, Plain };
 
   CodeEdit(Language language, const QString& text);
+
+  // Unlike `toPlainText`, it keeps no-break spaces and the line ends that it was given.
+  QString text() const;
 
   // What to offer for the word at the cursor. It opens while typing, and on Ctrl+Space.
   std::function<QStringList()> completions;
@@ -32,6 +35,7 @@ class CodeEdit : public QPlainTextEdit {
   void show_marks();
 
   Language language_;
+  QString line_end_;
   QStringListModel offered_;
   QCompleter completer_{&offered_};
   QTextCursor fault_;

@@ -1,8 +1,10 @@
 #include "ui/forms/form.h"
 
 #include <QFrame>
+#include <QRegularExpression>
 
 #include "ui/forms/code_edit.h"
+#include "ui/model/yaml_writer.h"
 #include "ui/qt_text.h"
 #include "ui/theme.h"
 
@@ -57,6 +59,19 @@ const Json* declaration_shown(const std::string& key, const Json& declarations,
   return idle;
 }
 
+bool holds_pairs(const std::string& kind) {
+  return kind == "parameters" || kind.starts_with("named_") || kind == "field_expressions";
+}
+
+// Whether the kind's editor can show the value. After a change of format, `columns` may be a list
+// where a map is due.
+bool fits(const std::string& kind, const Json& value) {
+  if (value.empty()) return true;
+  if (holds_pairs(kind) || kind == "field_groups") return value.is_object();
+  if (kind == "group" || kind == "destination") return !value.is_array();
+  return kind == "groups" || (kind.ends_with('s') ? !value.is_object() : value.is_string());
+}
+
 }  // namespace
 
 QToolButton* small_button(const QString& icon_name, const QString& tip, const QString& name) {
@@ -73,9 +88,22 @@ Form::Form(Workspace& workspace, std::vector<std::string> ports, const QObject* 
   connect(&workspace.preview, &LivePreview::updated, this, &Form::show_problems);
 }
 
+void Form::edit(const QString& title, const std::function<void(Json&)>& change,
+                const QObject* author) {
+  const auto completely = [&](Json& tree) {
+    change(tree);
+    // A group has its default type only as long as nothing in it is given.
+    for (const auto& [path, type] : default_types_) {
+      if (const Json& group = value_at(tree, path); group.is_object() && !group.contains("type"))
+        set_at(tree, path / "type", type);
+    }
+  };
+  workspace_.document.edit(title, completely, author);
+}
+
 // Unsigned, so that the form is made again.
 void Form::restructure(const QString& title, const std::function<void(Json&)>& change) {
-  workspace_.document.edit(title, change);
+  edit(title, change, nullptr);
 }
 
 void Form::add_settings(const Json& declarations, const Path& parent, QFormLayout& rows) {
@@ -94,7 +122,7 @@ void Form::add_settings(const Json& declarations, const Path& parent, QFormLayou
     const std::string kind = setting.at("kind");
     const bool is_wide = kind == "script" || kind.ends_with("groups") || kind == "group" ||
                          kind.ends_with("_expressions") || kind.starts_with("named_") ||
-                         kind == "destination";
+                         kind == "destination" || key == "query";
     if (is_wide) {
       rows.addRow(label);
       rows.addRow(with_note(editor, parent / key));
@@ -108,9 +136,11 @@ QWidget* Form::make_editor(const Json& setting, const Path& path) {
   const std::string kind = setting.at("kind");
   if (kind == "stages" || kind == "rules" || kind == "layout")
     return nullptr;  // The canvas edits these.
+  if (!fits(kind, value_at(tree(), path))) return make_misfit(path);
   if (kind == "group") {
     Json inner = setting.at("settings");
-    if (setting.contains("default")) inner[0]["default"] = setting["default"];
+    if (setting.contains("default"))
+      default_types_[path] = inner[0]["default"] = setting["default"];
     return make_group(inner, path);
   }
   if (kind == "destination") return make_destination(path);
@@ -119,8 +149,8 @@ QWidget* Form::make_editor(const Json& setting, const Path& path) {
                      [&](const Path& item) { return make_group(setting.at("settings"), item); });
   }
   if (kind == "field_groups") return make_field_groups(setting, path);
-  if (kind == "parameters" || kind.starts_with("named_") || kind == "field_expressions")
-    return make_pairs(setting, path);
+  if (kind == "column_lists") return make_column_lists(setting, path);
+  if (holds_pairs(kind)) return make_pairs(setting, path);
   if (!kind.ends_with('s')) return make_value(kind, setting, path, false);
   return make_list(path, "", [&](const Path& item) {
     return with_note(make_value(kind.substr(0, kind.size() - 1), setting, item, true), item);
@@ -147,7 +177,7 @@ QWidget* Form::make_list(const Path& path, const Json& blank,
       restructure(tr("remove an item"), [&](Json& tree) {
         set_at(tree, item, nullptr);
         if (value_at(tree, path).empty()) set_at(tree, path, nullptr);
-        if (path.size() == 3 && path[0] == "stages")
+        if (path.size() == 3 && path[0] == "stages" && path[2] == "routes")
           rename_port(tree, path[1] + '.' + item.back(), "");
       });
     });
@@ -175,9 +205,13 @@ QWidget* Form::make_pairs(const Json& setting, const Path& path) {
   const bool is_routes = kind == "named_conditions";
   const char* first_key = is_routes ? "route" : kind == "field_expressions" ? "/field" : "name";
   return make_list(path, {{first_key, ""}}, [&](const Path& item) {
-    QWidget* value = make_value(is_routes                                       ? "condition"
-                                : kind == "parameters" || kind == "named_texts" ? "text"
-                                                                                : "expression",
+    static const QRegularExpression secret("passw|secret|key\\.pem",
+                                           QRegularExpression::CaseInsensitiveOption);
+    const bool is_text = kind == "parameters" || kind == "named_texts";
+    QWidget* value = make_value(is_routes                          ? "condition"
+                                : !is_text                         ? "expression"
+                                : qt(item.back()).contains(secret) ? "secret"
+                                                                   : "text",
                                 setting, item, true);
     return stack_of({make_key(setting, item), with_note(value, item)}, QBoxLayout::LeftToRight);
   });
@@ -187,33 +221,63 @@ QWidget* Form::make_field_groups(const Json& setting, const Path& path) {
   const Json& settings = setting.at("settings");
   const Json& main = settings.at(0);
   const std::string main_key = main.at("key");
-  const Json blank{{"/field", Json{{main_key, value_at(main, {"choices", "0"})}}}};
+  const bool has_more = settings.size() > 1;
+  const Json first = text_at(main, {"choices", "0"});
+  const Json blank{{"/field", has_more ? Json{{main_key, first}} : first}};
   return make_list(path, blank, [&](const Path& item) {
-    const std::string word = text_at(tree(), item);
-    if (word.empty()) {
+    if (!value_at(tree(), item).is_string()) {
       return stack_of({make_key(setting, item), with_note(make_group(settings, item), item)},
                       QBoxLayout::TopToBottom);
     }
     // The short form has room for the main setting alone.
+    QWidget* value = with_note(make_value(main.at("kind"), main, item, true), item);
+    if (!has_more) return stack_of({make_key(setting, item), value}, QBoxLayout::LeftToRight);
     QToolButton* more = small_button("add", tr("More settings"), qt(to_string(item / "+")));
     connect(more, &QToolButton::clicked, this, [this, item, main_key] {
       restructure(tr("show more settings"),
                   [&](Json& tree) { set_at(tree, item, Json{{main_key, value_at(tree, item)}}); });
     });
-    QWidget* value = with_note(make_value(main.at("kind"), main, item, true), item);
     return stack_of({make_key(setting, item), value, more}, QBoxLayout::LeftToRight);
   });
+}
+
+QWidget* Form::make_column_lists(const Json& setting, const Path& path) {
+  const auto make_column = [&](const Path& at) {
+    return with_note(make_value("text", setting, at, true), at);
+  };
+  return make_list(path, Json::array({""}), [&](const Path& item) -> QWidget* {
+    // One may also be a line of names with commas between them.
+    if (!value_at(tree(), item).is_array()) return make_column(item);
+    auto* frame = new QFrame;
+    frame->setFrameShape(QFrame::StyledPanel);
+    make_rows(frame, 7)->addRow(make_list(item, "", make_column));
+    return frame;
+  });
+}
+
+// An editor would show nothing of such a value, and the first edit would replace it.
+QWidget* Form::make_misfit(const Path& path) {
+  QLabel* label = plain_label(qt(write_flow(value_at(tree(), path), nullptr)).left(300));
+  label->setWordWrap(true);
+  QToolButton* clear = small_button("remove", tr("Clear"), qt(to_string(path) + "=clear"));
+  connect(clear, &QToolButton::clicked, this, [this, path] {
+    restructure(tr("clear %1").arg(qt(path.back())),
+                [&](Json& tree) { set_at(tree, path, nullptr); });
+  });
+  return stack_of({label, clear}, QBoxLayout::LeftToRight);
 }
 
 QWidget* Form::make_key(const Json& setting, const Path& path) {
   auto* line = new QLineEdit(qt(path.back()));
   line->setObjectName(qt(to_string(path) + "=key"));
-  line->setFixedWidth(135);
+  line->setFixedWidth(160);
+  line->setCursorPosition(0);
   if (text_of(setting.at("kind")).startsWith("field_")) offer_fields(*line);
   connect(line, &QLineEdit::editingFinished, this,
           [this, line, path, is_route = setting.at("kind") == "named_conditions"] {
             const Path parent(path.begin(), path.end() - 1);
             const std::string key = line->text().trimmed().toStdString();
+            if (line->text() == qt(path.back())) return;
             if (key.empty() || value_at(tree(), parent).contains(key))
               return line->setText(qt(path.back()));
             restructure(tr("rename %1").arg(qt(path.back())), [&](Json& tree) {
@@ -229,7 +293,7 @@ QWidget* Form::make_key(const Json& setting, const Path& path) {
 QWidget* Form::make_destination(const Path& path) {
   QStringList types;
   for (const Json& type : workspace_.document.catalogue().at("stages")) {
-    if (type.at("role") == "destination") types << text_of(type.at("type"));
+    if (type.at("role") == "destination" && is_offered(type)) types << text_of(type.at("type"));
   }
   auto* frame = new QFrame;
   frame->setFrameShape(QFrame::StyledPanel);

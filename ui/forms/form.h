@@ -37,9 +37,12 @@ class Form : public QWidget {
                      const std::function<QWidget*(const Path&)>& make_item);
   QWidget* make_pairs(const Json& setting, const Path& path);
   QWidget* make_field_groups(const Json& setting, const Path& path);
+  QWidget* make_column_lists(const Json& setting, const Path& path);
+  QWidget* make_misfit(const Path& path);
   QWidget* make_key(const Json& setting, const Path& path);
   QWidget* make_destination(const Path& path);
   QWidget* with_note(QWidget* editor, const Path& path);
+  void edit(const QString& title, const std::function<void(Json&)>& change, const QObject* author);
   void restructure(const QString& title, const std::function<void(Json&)>& change);
 
   // In value_editors.cpp: single values. `keep_empty` is for items of lists and maps.
@@ -48,11 +51,13 @@ class Form : public QWidget {
   QWidget* make_choice(const QStringList& choices, const QString& fallback, const Path& path);
   QWidget* make_line(const std::string& kind, const Json& setting, const Path& path,
                      bool keep_empty);
-  QWidget* make_expression(const std::string& kind, const Path& path, bool keep_empty);
+  QWidget* make_expression(const std::string& kind, const Json& setting, const Path& path,
+                           bool keep_empty);
+  QWidget* make_text(const Path& path, bool keep_empty);
   QWidget* make_script(const Path& path);
   void offer_fields(QLineEdit& line);
   void offer_folders(QLineEdit& line);
-  QStringList completions() const;
+  QStringList completions(bool visits_fields) const;
   void commit(const Path& path, const QString& text, bool keep_empty);
 
   const Json& tree() const { return workspace_.document.tree(); }
@@ -62,6 +67,7 @@ class Form : public QWidget {
   const QObject* author_;
   QFormLayout* rows_;
   std::map<std::string, QLabel*> notes_;  // By setting.
+  std::map<Path, Json> default_types_;    // Of the groups that have one.
 };
 
 QToolButton* small_button(const QString& icon_name, const QString& tip, const QString& name = {});

@@ -36,21 +36,33 @@ void set_caption(QLabel& caption, const QString& text) {
 }  // namespace
 
 void Form::commit(const Path& path, const QString& text, bool keep_empty) {
-  workspace_.document.set(path, text.isEmpty() && !keep_empty ? Json() : Json(text.toStdString()),
-                          author_);
+  // Colouring an editor anew also counts as a change, which must not drop a setting that is "".
+  if (text == qt(text_at(tree(), path))) return;
+  const Json value = text.isEmpty() && !keep_empty ? Json() : Json(text.toStdString());
+  edit(
+      tr("change %1").arg(qt(to_string(path))), [&](Json& tree) { set_at(tree, path, value); },
+      author_);
 }
 
 QWidget* Form::make_value(const std::string& kind, const Json& setting, const Path& path,
                           bool keep_empty) {
   const QString fallback = text_of(value_at(setting, {"default"}));
   const QString value = qt(text_at(tree(), path));
-  if (kind == "script") return make_script(path);
-  if (kind == "expression" || kind == "condition") return make_expression(kind, path, keep_empty);
+  if (value_at(tree(), path).is_structured()) return make_misfit(path);
+  if (kind == "script" && text_at(tree(), {path.at(0), path.at(1), "type"}) == "python")
+    return make_script(path);
+  if (kind == "script" ||
+      (kind == "text" && (setting.at("key") == "query" || value.contains('\n'))))
+    return make_text(path, keep_empty);
+  if (kind == "expression" || kind == "condition")
+    return make_expression(kind, setting, path, keep_empty);
   if (kind == "choice") {
     QStringList choices;
     for (const Json& choice : setting.at("choices")) choices << text_of(choice);
     return make_choice(choices, fallback, path);
   }
+  if (kind == "flag" && fallback.isEmpty())
+    return make_choice({"true", "false"}, tr("not set"), path);
   // A flag that comes from a parameter is edited as text.
   if (kind != "flag" || !QStringList{"", "true", "false"}.contains(value))
     return make_line(kind, setting, path, keep_empty);
@@ -86,6 +98,7 @@ QWidget* Form::make_choice(const QStringList& choices, const QString& fallback, 
 QWidget* Form::make_line(const std::string& kind, const Json& setting, const Path& path,
                          bool keep_empty) {
   auto* line = new QLineEdit(qt(text_at(tree(), path)));
+  line->setCursorPosition(0);
   line->setPlaceholderText(text_of(value_at(setting, {"default"})));
   if (kind == "regex") line->setFont(code_font());
   if (kind == "secret" && !line->text().startsWith("${"))
@@ -137,7 +150,7 @@ void Form::offer_folders(QLineEdit& line) {
   });
 }
 
-QStringList Form::completions() const {
+QStringList Form::completions(bool visits_fields) const {
   static const QRegularExpression simple(R"(^(/[A-Za-z_]\w*)+$)");
   QStringList words;
   for (QString path : workspace_.preview.fields_on(ports_)) {
@@ -147,22 +160,30 @@ QStringList Form::completions() const {
   }
   for (const auto& parameter : value_at(tree(), {"parameters"}).items())
     words << qt(parameter.key());
-  for (const Json& function : workspace_.document.catalogue().at("functions"))
-    words << text_of(function.at("signature"));
+  for (const Json& function : workspace_.document.catalogue().at("functions")) {
+    const QString signature = text_of(function.at("signature"));
+    if (visits_fields || !signature.startsWith("f:")) words << signature;
+  }
   return words;
 }
 
-QWidget* Form::make_expression(const std::string& kind, const Path& path, bool keep_empty) {
+QWidget* Form::make_expression(const std::string& kind, const Json& setting, const Path& path,
+                               bool keep_empty) {
   auto* code = new CodeEdit(CodeEdit::Language::Expression, qt(text_at(tree(), path)));
   code->setPlaceholderText(kind == "condition" ? "${record.field == 'x'}"
                                                : tr("text, or ${expression}"));
-  code->completions = [this] { return completions(); };
+  code->completions = [this, visits = setting.value("visits_fields", true)] {
+    return completions(visits);
+  };
   connect(code, &CodeEdit::textChanged, this,
-          [=, this] { commit(path, code->toPlainText(), keep_empty); });
+          [=, this] { commit(path, code->text(), keep_empty); });
 
   QLabel* caption = plain_label("", "muted");
   const auto evaluate = [this, code, caption] {
-    if (!code->toPlainText().contains("${")) return set_caption(*caption, "");
+    // One that looks at each field has no single result for a record.
+    static const QRegularExpression of_a_field(R"(\bf:\w+\()");
+    if (!code->toPlainText().contains("${") || code->toPlainText().contains(of_a_field))
+      return set_caption(*caption, "");
     workspace_.preview.evaluate(
         ports_, code->toPlainText().toStdString(), caption, [caption](const Reply& reply) {
           set_caption(*caption, reply.ok() ? tr("Record %1: %2")
@@ -179,10 +200,16 @@ QWidget* Form::make_expression(const std::string& kind, const Path& path, bool k
   return holder;
 }
 
+QWidget* Form::make_text(const Path& path, bool keep_empty) {
+  auto* code = new CodeEdit(CodeEdit::Language::Plain, qt(text_at(tree(), path)));
+  connect(code, &CodeEdit::textChanged, this,
+          [=, this] { commit(path, code->text(), keep_empty); });
+  return code;
+}
+
 QWidget* Form::make_script(const Path& path) {
   auto* code = new CodeEdit(CodeEdit::Language::Python, qt(text_at(tree(), path)));
-  connect(code, &CodeEdit::textChanged, this,
-          [=, this] { commit(path, code->toPlainText(), false); });
+  connect(code, &CodeEdit::textChanged, this, [=, this] { commit(path, code->text(), false); });
 
   // An exception names its script and line, whether it cost one record or the whole preview.
   QLabel* caption = plain_label("", "problem");

@@ -77,4 +77,9 @@ Json copy_stages(const Json& tree, const Graph& graph, const std::set<std::strin
 // Returns the names that they got.
 std::set<std::string> paste_stages(Json& tree, Json copied, const Graph& as_copied, Point shift);
 
+// False for the placeholders that an import leaves, which nobody would choose.
+inline bool is_offered(const Json& type) {
+  return !text_at(type, {"type"}).starts_with("placeholder");
+}
+
 }  // namespace headrace::ui

@@ -9,6 +9,7 @@
 #include <QToolButton>
 #include <QVBoxLayout>
 
+#include "ui/panels/save_case_dialog.h"
 #include "ui/qt_text.h"
 
 namespace headrace::ui {
@@ -84,12 +85,18 @@ QLayout* PreviewPanel::make_bar() {
   });
   caption_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
   caption_->setObjectName("preview caption");
+  auto* save_case = new QToolButton;
+  save_case->setText(tr("Save as case…"));
+  save_case->setObjectName("save as case");
+  save_case->setToolTip(tr("Keeps these records and their results, for headrace test"));
+  connect(save_case, &QToolButton::clicked, this,
+          [this] { (new SaveCaseDialog(workspace_, shown_stage_, this))->open(); });
   auto* bar = new QHBoxLayout;
   bar->setContentsMargins(8, 3, 4, 1);
   bar->setSpacing(10);
   bar->addWidget(caption_, 1);
   for (QWidget* control :
-       std::initializer_list<QWidget*>{only_rejected_, as_tree, make_sample_menu()})
+       std::initializer_list<QWidget*>{only_rejected_, as_tree, make_sample_menu(), save_case})
     bar->addWidget(control);
   return bar;
 }
@@ -134,7 +141,7 @@ void PreviewPanel::reload() {
       graph.find(focus_.port.empty() ? focus_.stage : Link{focus_.port}.from());
   const auto origin = std::ranges::find(graph.stages, "origin", &GraphStage::role);
   if (stage == nullptr && origin != graph.stages.end()) stage = &*origin;
-  const std::string name = stage != nullptr ? stage->name : "";
+  const std::string& name = shown_stage_ = stage != nullptr ? stage->name : "";
   input_.model.role = output_.model.role = stage != nullptr ? stage->role : "origin";
   input_.column->setVisible(input_.model.role != "origin");
   rows_.load(name, only_rejected_->isChecked(), output_.table->rowAt(0));

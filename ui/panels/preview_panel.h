@@ -38,6 +38,7 @@ class PreviewPanel : public QWidget {
 
   Workspace& workspace_;
   Focus focus_;
+  std::string shown_stage_;
   PreviewRows rows_;
   Side input_{rows_, false};
   Side output_{rows_, true};

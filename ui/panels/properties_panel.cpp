@@ -28,6 +28,28 @@ QLabel* paragraph(const QString& text) {
   return label;
 }
 
+// What a crash does to a destination's records. It is known once the pipeline has no problems.
+QLabel* guarantee_label(const LivePreview& preview, const std::string& stage) {
+  QLabel* label = paragraph("");
+  label->setObjectName("guarantee");
+  const auto refresh = [label, &preview, stage] {
+    // One that keeps no records has none.
+    QString text = preview.result().contains("guarantees")
+                       ? ""
+                       : QObject::tr("Delivery: known once the pipeline has no problems.");
+    for (const Json& entry : value_at(preview.result(), {"guarantees"})) {
+      if (entry.at("stage") != stage) continue;
+      const QString reason = text_of(entry.at("reason")).remove('`');
+      text = QObject::tr("Delivery: %1.")
+                 .arg(text_of(entry.at("guarantee")) + (reason.isEmpty() ? "" : "; " + reason));
+    }
+    label->setText(text);
+  };
+  refresh();
+  QObject::connect(&preview, &LivePreview::updated, label, refresh);
+  return label;
+}
+
 }  // namespace
 
 PropertiesPanel::PropertiesPanel(Workspace& workspace) : workspace_(workspace) {
@@ -127,6 +149,8 @@ void PropertiesPanel::build_stage(const GraphStage& stage) {
   main.rows().addRow(
       paragraph(type.is_null() ? tr("This daemon has no stage of type '%1'.").arg(qt(stage.type))
                                : text_of(type.at("summary"))));
+  if (stage.role == "destination")
+    main.rows().addRow(guarantee_label(workspace_.preview, stage.name));
   main.rows().addRow(tr("Name"),
                      name_editor(path, [this, old = stage.name](const std::string& name) {
                        workspace_.document.edit(tr("rename %1").arg(qt(old)),

@@ -69,7 +69,8 @@ void StageLibrary::fill() {
       const QString name = text_of(type.at("type"));
       const QString summary = text_of(type.at("summary"));
       const bool in_name = name.contains(QString(wanted).replace(' ', '_'), Qt::CaseInsensitive);
-      if (type.at("role") != role || !(in_name || summary.contains(wanted, Qt::CaseInsensitive)))
+      if (type.at("role") != role || !is_offered(type) ||
+          !(in_name || summary.contains(wanted, Qt::CaseInsensitive)))
         continue;
       if (!std::exchange(has_heading, true))
         (new QListWidgetItem(title_of(role + 's'), list_))->setFlags(Qt::NoItemFlags);

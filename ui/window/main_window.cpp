@@ -12,12 +12,13 @@
 
 #include "ui/qt_text.h"
 #include "ui/theme.h"
+#include "ui/window/import_dialog.h"
 
 namespace headrace::ui {
 
 MainWindow::MainWindow(std::optional<daemon::Endpoint> remote)
     : remote_(remote ? std::make_shared<Connection>(std::move(*remote)) : nullptr),
-      start_page_(new StartPage(create_, open_)) {
+      start_page_(new StartPage({create_, open_, import_})) {
   resize(1280, 800);
   setWindowIcon(stage_icon("stream_selector", "processor"));
   pages_->addWidget(start_page_);
@@ -30,7 +31,9 @@ MainWindow::MainWindow(std::optional<daemon::Endpoint> remote)
   home_->setShortcut(Qt::CTRL | Qt::Key_W);
   dark_->setCheckable(true);
   connect(start_page_, &StartPage::chosen, this, &MainWindow::open);
-  connect(create_, &QAction::triggered, this, &MainWindow::create);
+  connect(create_, &QAction::triggered, this,
+          [this] { open(ask_for_pipeline(create_->text(), "pipeline")); });
+  connect(import_, &QAction::triggered, this, &MainWindow::choose_export);
   connect(open_, &QAction::triggered, this,
           [this] { open(QFileDialog::getOpenFileName(this, {}, {}, tr("Pipelines (*.yaml)"))); });
   connect(home_, &QAction::triggered, this, [this] { leave([this] { show_page(); }); });
@@ -70,22 +73,41 @@ bool MainWindow::eventFilter(QObject* watched, QEvent* event) {
          editor_->isAncestorOf(qobject_cast<QWidget*>(watched));
 }
 
-void MainWindow::create() {
-  if (remote_) return open(QInputDialog::getText(this, create_->text(), tr("Name:")));
+QString MainWindow::ask_for_pipeline(const QString& title, const QString& suggestion) {
+  if (remote_) return QInputDialog::getText(this, title, tr("Name:"));
   const QString file =
-      QFileDialog::getSaveFileName(this, create_->text(), "pipeline.yaml", tr("Pipelines (*.yaml)"),
+      QFileDialog::getSaveFileName(this, title, suggestion + ".yaml", tr("Pipelines (*.yaml)"),
                                    nullptr, QFileDialog::DontConfirmOverwrite);
-  open(file.isEmpty() || file.endsWith(".yaml") ? file : file + ".yaml");
+  return file.isEmpty() || file.endsWith(".yaml") ? file : file + ".yaml";
+}
+
+void MainWindow::choose_export() {
+  const QString file =
+      QFileDialog::getOpenFileName(this, import_->text(), {}, tr("Exports (*.json)"));
+  if (file.isEmpty()) return;
+  import_into(ask_for_pipeline(tr("Name the new pipeline"), QFileInfo(file).baseName()), file);
+}
+
+void MainWindow::import_into(const QString& pipeline, const QString& export_file) {
+  open_then(pipeline, [this, export_file] {
+    auto* dialog = new ImportDialog(workspace_->document, export_file, editor_.get());
+    connect(dialog, &QDialog::accepted, &editor_->view(), &GraphView::fit, Qt::QueuedConnection);
+    dialog->open();
+  });
 }
 
 void MainWindow::open(const QString& pipeline) {
+  open_then(pipeline, [] {});
+}
+
+void MainWindow::open_then(const QString& pipeline, const std::function<void()>& then) {
   if (pipeline.isEmpty()) return;
   const QFileInfo file(pipeline);
   if (!remote_ && file.suffix() != "yaml") {
     QMessageBox::warning(this, tr("Open"), tr("A pipeline's file name ends in .yaml."));
     return;
   }
-  leave([this, pipeline, file] {
+  leave([this, pipeline, file, then] {
     workspace_ =
         remote_ ? std::make_unique<Workspace>(remote_, pipeline.toStdString())
                 : std::make_unique<Workspace>(std::make_shared<Connection>(file.absolutePath()),
@@ -94,6 +116,7 @@ void MainWindow::open(const QString& pipeline) {
     editor_ = std::make_unique<Editor>(*workspace_);
     pages_->addWidget(editor_.get());
     show_page();
+    then();
   });
 }
 
@@ -122,7 +145,7 @@ void MainWindow::show_page() {
   if (editor_) menus = editor_->menus();
   for (const auto& [title, actions] : menus) {
     QMenu* menu = menuBar()->addMenu(title);
-    if (title == tr("&File")) menu->addActions({create_, open_, home_});
+    if (title == tr("&File")) menu->addActions({create_, open_, import_, home_});
     menu->addActions(actions);
     if (title == tr("&File"))
       menu->addAction(tr("Quit"), QKeySequence::Quit, this, &QWidget::close);

@@ -20,6 +20,8 @@ class MainWindow : public QMainWindow {
 
   // One that does not exist is new.
   void open(const QString& pipeline);
+  // Opens `pipeline`, and offers to fill it from a Data Collector export.
+  void import_into(const QString& pipeline, const QString& export_file);
   void set_dark(bool dark);
 
   // Null on the start page.
@@ -31,7 +33,10 @@ class MainWindow : public QMainWindow {
   bool eventFilter(QObject* watched, QEvent* event) override;
 
  private:
-  void create();
+  // Empty if the user cancels.
+  QString ask_for_pipeline(const QString& title, const QString& suggestion);
+  void choose_export();
+  void open_then(const QString& pipeline, const std::function<void()>& then);
   // Asks about unsaved work first. `then` does not run if the user cancels.
   void leave(const std::function<void()>& then);
   void show_page();
@@ -42,6 +47,7 @@ class MainWindow : public QMainWindow {
   QStackedWidget* pages_ = new QStackedWidget;
   QAction* create_ = new QAction(tr("New pipeline…"), this);
   QAction* open_ = new QAction(tr("Open…"), this);
+  QAction* import_ = new QAction(tr("Import from Data Collector…"), this);
   QAction* home_ = new QAction(tr("Start page"), this);
   QAction* dark_ = new QAction(tr("Dark theme"), this);
   StartPage* start_page_;

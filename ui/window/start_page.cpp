@@ -39,9 +39,9 @@ QString last_state(const QFileInfo& file) {
 
 }  // namespace
 
-StartPage::StartPage(QAction* create, QAction* open) {
+StartPage::StartPage(const QList<QAction*>& actions) {
   auto* buttons = new QHBoxLayout;
-  for (QAction* action : {create, open}) {
+  for (QAction* action : actions) {
     auto* button = new QPushButton(action->text());
     connect(button, &QPushButton::clicked, action, &QAction::trigger);
     buttons->addWidget(button);

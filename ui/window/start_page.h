@@ -11,7 +11,7 @@ class StartPage : public QWidget {
   Q_OBJECT
 
  public:
-  StartPage(QAction* create, QAction* open);
+  explicit StartPage(const QList<QAction*>& actions);
 
   // `remote` may be null.
   void refresh(Connection* remote);

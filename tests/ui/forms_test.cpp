@@ -1,0 +1,123 @@
+// The forms of stages whose settings nest, or have a short form.
+#include <QApplication>
+#include <QLineEdit>
+
+#include "tests/ui/canvas_test.h"
+#include "tests/ui/user.h"
+#include "ui/qt_text.h"
+
+namespace headrace::ui {
+namespace {
+
+constexpr const char* kPipeline = R"(version: 1
+stages:
+  raw:
+    type: raw_data
+    format: {type: fixed_width, columns: {id: 2, city: 4}}
+    data: "01A\u00a0be\r\n02for \r\n"
+  typed:
+    type: type_converter
+    inputs: [raw]
+    fields:
+      /id: integer
+      /city: {to: text}
+  renamed: {type: rename_fields, inputs: [typed], fields: {/id: /key}}
+  replaced:
+    type: replace_values
+    inputs: [renamed]
+    rules: [{fields: [/city], when: "${f:value() == 'for'}", with: ""}]
+  found:
+    type: lookup
+    inputs: [replaced]
+    key: ${record.key}
+    values: {"1": one, " 2": two}
+    into: /word
+    on_missing: pass
+  rows:
+    type: database_table
+    inputs: [found]
+    url: sqlite:out.db
+    table: cities
+    indexes: [[key], [city, word]]
+)";
+
+constexpr const char* kKafka = R"(version: 1
+stages:
+  topic:
+    type: kafka_consumer
+    topics: [orders]
+    format: json
+    properties: {security.protocol: SASL_SSL, sasl.password: made-up}
+)";
+
+}  // namespace
+
+void CanvasTest::edits_nested_settings_without_losing_any() {
+  User user;
+  user.write("forms.yaml", kPipeline);
+  user.open("forms.yaml");
+  QCOMPARE(dump(user.workspace().preview.problems()), "[]");
+  const auto value = [&](const Path& path) {
+    return dump(value_at(value_at(user.workspace().document.tree(), {"stages"}), path));
+  };
+  for (const char* stage : {"raw", "typed", "renamed", "replaced", "found", "rows"}) {
+    user.select(stage);
+    user.window.set_dark(false);
+    user.screenshot(stage);
+  }
+  QVERIFY(!user.workspace().document.is_modified());
+
+  QVERIFY(user.label("guarantee").startsWith("Delivery: at least once"));
+  QCOMPARE(user.find<QLineEdit>("stages/rows/indexes/1/1")->text(), "word");
+  user.type("stages/rows/indexes/1/0", "town");
+  user.click("stages/rows/indexes/+");
+  user.type("stages/rows/indexes/2/0", "word");
+  QCOMPARE(value({"rows", "indexes"}), R"([["key"],["town","word"],["word"]])");
+
+  user.select("renamed");
+  user.click("stages/renamed/fields/+");
+  user.type("stages/renamed/fields//field", "/other");
+  QCOMPARE(value({"renamed", "fields"}), R"({"/id":"/key","/field":"/other"})");
+
+  user.select("typed");
+  user.choose("stages/typed/fields//id", "double");
+  user.click("stages/typed/fields//id/+");
+  QCOMPARE(value({"typed", "fields"}), R"({"/id":{"to":"double"},"/city":{"to":"text"}})");
+
+  user.select("replaced");
+  user.type("stages/replaced/rules/0/when", "${");
+  QTest::keyClicks(user.find("stages/replaced/rules/0/when"), "f:nam");
+  QTest::keyClick(QApplication::activePopupWidget(), Qt::Key_Return);
+  QCOMPARE(value({"replaced", "rules"}),
+           R"j([{"fields":["/city"],"when":"${f:name()","with":""}])j");
+
+  user.select("found");
+  user.type("stages/found/format/delimiter", ";");
+  QCOMPARE(value({"found", "format"}), R"({"delimiter":";","type":"csv"})");
+
+  user.select("raw");
+  QTest::keyClicks(user.reach("stages/raw/data"), "0");
+  QCOMPARE(user.setting({"stages", "raw", "data"}), "001A\u00a0be\r\n02for \r\n");
+  user.reach("stages/raw/format/columns/id");
+  user.screenshot("fixed_width");
+  user.choose("stages/raw/format/type", "csv");
+  user.screenshot("misfit");
+  QCOMPARE(value({"raw", "format", "columns"}), R"({"id":"2","city":"4"})");
+  user.click("stages/raw/format/columns=clear");
+  user.click("stages/raw/format/columns/+");
+  QCOMPARE(value({"raw", "format", "columns"}), R"([""])");
+
+  // It has no brokers, so its preview connects to nothing.
+  User other;
+  other.write("kafka.yaml", kKafka);
+  other.open("kafka.yaml");
+  other.select("topic");
+  other.type("stages/topic/properties/security.protocol", "SSL");
+  other.screenshot("kafka");
+  QCOMPARE(other.setting({"stages", "topic", "properties", "sasl.password"}), "made-up");
+  QVERIFY(!other.find<QLineEdit>("stages/topic/properties/sasl.password")
+               ->displayText()
+               .contains("made"));
+}
+
+}  // namespace headrace::ui

@@ -14,11 +14,9 @@ namespace {
 Json settings_json(const std::vector<Setting>& settings) {
   Json list = Json::array();
   for (const Setting& setting : settings) {
-    Json json{{"key", setting.key},
-              {"kind", setting.kind},
-              {"help", setting.help},
-              {"required", !setting.fallback},
-              {"advanced", setting.advanced}};
+    Json json{{"key", setting.key},           {"kind", setting.kind},
+              {"help", setting.help},         {"required", !setting.fallback},
+              {"advanced", setting.advanced}, {"visits_fields", setting.visits_fields}};
     if (!setting.fallback.value_or("").empty()) json["default"] = setting.fallback.value_or("");
     if (!setting.choices.empty()) json["choices"] = setting.choices;
     if (setting.min != Setting().min) json["min"] = setting.min;

@@ -57,7 +57,7 @@ json parse(std::string_view text) {
 }
 
 Json max_retries(Config& settings, Migration& migration) {
-  const Json attempts = amount(settings.text("retryAttempts", "-1"));
+  Json attempts = amount(settings.text("retryAttempts", "-1"));
   if (!settings.flag("shouldRetry", true)) return 0;
   if (attempts != -1) return attempts;
   migration.note("max_retries", "only faults of a disk or server are retried without end");

@@ -7,7 +7,7 @@ namespace headrace::importer {
 namespace {
 
 std::string glob_of(Translation& stage) {
-  const std::string pattern = stage.config.text("filePattern", "*");
+  std::string pattern = stage.config.text("filePattern", "*");
   if (stage.config.text("pathMatcherMode") != "REGEX") {
     if (matches(R"((.*[^$])?\{.*)", pattern)) stage.lose("a file pattern cannot hold {a,b} here");
     return pattern;

@@ -88,7 +88,9 @@ STAGES: dict[str, Callable[[Data], Stage]] = {
     },
     "serialize": lambda _: {"field": "/", "into": "/new", "format": "json"},
     "python": lambda d: {
-        "script": f"for r in records:\n  r.value['new'] = r.value['{d.kind}'].lower()\n  output.write(r)"
+        "script": "for record in records:\n"
+        f"  record.value['new'] = record.value['{d.kind}'].lower()\n"
+        "  output.write(record)"
     },
     "local_fs, JSON": lambda _: {"path": "out", "format": "json"},
     "local_fs, CSV": lambda _: {"path": "out", "format": "csv"},

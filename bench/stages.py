@@ -14,12 +14,12 @@ from bench.stage_cases import DATA, FUNCTIONS, STAGES, Data, Stage
 ROWS = 100_000
 ROUNDS = 3
 # They have sections of their own, or give what `directory` and `local_fs` do.
-ELSEWHERE = {"origin", "kafka_producer", "stdout", "unsupported"}
+ELSEWHERE = {"origin", "kafka_producer", "stdout", "placeholder", "placeholder_destination"}
 
 METHOD = f"""\
-Nanoseconds for each record that enters the stage, by the run's own clocks: the least of {ROUNDS} runs
-of {ROWS:,} records on one thread. `directory` is the parsing alone. A group of functions is one
-typical call in an `expression` stage, which for a plain copy takes the time in the first row."""
+Nanoseconds for each record that enters the stage, by the run's own clocks: the least of {ROUNDS}
+runs of {ROWS:,} records on one thread. `directory` is the parsing alone. A group of functions is
+one typical call in an `expression` stage; the first row is that stage making a plain copy."""
 
 
 def pipeline_for(data: Data, stage: Stage, roles: Mapping[str, str], folder: Path) -> Path:

@@ -99,11 +99,19 @@ struct DatePattern::JavaReading {
         civil.second = value;
         break;
       case Part::Millisecond:
-        millisecond = value;
+        set_fraction(value, before - scanner.rest().size());
         break;
       default:
         count_day(step.part, value);
     }
+  }
+
+  // Java counts milliseconds however many digits there are, and so moves the time by minutes.
+  void set_fraction(int value, std::size_t digits) {
+    digits = std::max<std::size_t>(digits, 3);
+    for (; digits < 6; ++digits) value *= 10;
+    for (; digits > 6; --digits) value /= 10;
+    civil.microsecond = value;
   }
 
   // Of the parts that place the day, the last decides. A week yields to a day.
@@ -188,8 +196,6 @@ struct DatePattern::JavaReading {
     if (civil.year > kLastYear || civil.month < 1 || civil.month > 12) return kNoSuchDate;
     if (is_before_christ) civil.year = 1 - civil.year;
     if (is_off_calendar || !place_day()) return kNoSuchDate;
-    if (millisecond > 999) return "has more than 999 milliseconds, which is what S counts";
-    civil.microsecond = millisecond * 1000;
     if (is_half_day_hour && is_afternoon) civil.hour += 12;
     if (const std::string_view fault = civil.to_local(time.local); !fault.empty()) return fault;
     if (abbreviation.empty() || time.has_zone || place_by_abbreviation(time, zone, abbreviation)) {
@@ -208,7 +214,6 @@ struct DatePattern::JavaReading {
   Timestamp& time;
   int first_short_year;
   CivilTime civil = {};
-  int millisecond = 0;
   std::optional<Part> counted_by = {};
   int count = 1;
   int week_of_year = 1;

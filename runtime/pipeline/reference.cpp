@@ -65,6 +65,23 @@ std::string table(const std::vector<Setting>& settings) {
   return out;
 }
 
+// The choices that give a stage other outputs than it has by default.
+Json outputs_by_choice(const StageType& type, const std::vector<std::string>& usual) {
+  Json list = Json::array();
+  for (const Setting& setting : stage_settings(type)) {
+    for (const std::string& choice : setting.choices) {
+      LoadContext context;
+      const Document document(fmt::format("{}: {}", setting.key, choice), context.problems);
+      context.document = &document;
+      Settings settings(&document.root(), context, "");
+      const std::vector<std::string> outputs = type.make(settings)->traits.outputs;
+      if (outputs != usual)
+        list.push_back({{"key", setting.key}, {"value", choice}, {"outputs", outputs}});
+    }
+  }
+  return list;
+}
+
 // A table for the settings of all formats, and one for each format's own.
 std::string format_markdown(const Setting& format) {
   const auto only_for = [&](const std::string& type) {
@@ -110,13 +127,16 @@ Json catalogue_json() {
     Traits traits;
     declarations_of([&, make = type.make](Settings& settings) { traits = make(settings)->traits; });
     if (type.role == Role::Destination) traits.outputs.clear();
-    stages.push_back({{"type", name},
-                      {"role", role_name(type.role)},
-                      {"summary", type.info.summary},
-                      {"example", type.info.example},
-                      {"outputs", traits.outputs},
-                      {"events", traits.has_events},
-                      {"settings", settings_json(stage_settings(type))}});
+    stages.push_back(
+        {{"type", name},
+         {"role", role_name(type.role)},
+         {"summary", type.info.summary},
+         {"example", type.info.example},
+         {"outputs", traits.outputs},
+         {"outputs_when",
+          type.role == Role::Processor ? outputs_by_choice(type, traits.outputs) : Json::array()},
+         {"events", traits.has_events},
+         {"settings", settings_json(stage_settings(type))}});
   }
   Json functions = Json::array();
   for (const FunctionInfo& function : list_functions()) {

@@ -62,6 +62,7 @@ TEST(ExpressionFunctions, DatesAreReadAsLenientlyAsJavaDoes) {
   EXPECT_EQ(read("2024 10:00 GMT+5:30", "yyyy HH:mm Z"), R"("2024-01-01T04:30:00Z")");
   EXPECT_EQ(read("2025-01-1", "YYYY-ww-u"), R"("2024-12-30T00:00:00Z")");
   EXPECT_EQ(read("1.5", "s.S"), read("1.005", "s.SSS"));
+  EXPECT_EQ(read("1.123456", "s.SSSSSS"), R"("1970-01-01T00:00:01.123456Z")");
 }
 
 TEST(ExpressionFunctions, NothingInADateRollsOver) {
@@ -71,7 +72,6 @@ TEST(ExpressionFunctions, NothingInADateRollsOver) {
                                       {"2023 366", "yyyy D"},
                                       {"24:00", "HH:mm"},
                                       {"13:00 PM", "h:mm a"},
-                                      {"1.123456", "s.SSSSSS"},
                                       {"99999999999", "yyyy"}}) {
     EXPECT_THAT(read(text, pattern), StartsWith(std::string("failed: '") + text + "' "));
   }

@@ -44,14 +44,15 @@ TEST_F(RealExportTest, Taxi) {
 
 TEST_F(RealExportTest, DateConversions) {
   std::string yaml = imported("date-conversions.json");
-  // The output of the converter.
-  yaml = importer::replaced(
-      yaml, "stages:\n",
-      "stages:\n  tap: {type: local_fs, inputs: [field_type_converter_3], path: out}\n");
-  run_yaml(yaml, folder.path());
+  yaml = importer::replaced(yaml, "type: trash", "type: local_fs\n    path: out");
+  EXPECT_EQ(run_yaml(yaml, folder.path()).counts(), "1 read, 1 written, 0 errors, 0 dropped");
   EXPECT_THAT(output("date1"), ElementsAre("2019-10-05T19:08:01Z"));
   EXPECT_THAT(output("date2"), ElementsAre("1970-10-05T19:08:01Z"));
   EXPECT_THAT(output("date3"), ElementsAre("2019-09-05T15:52:59.283431Z"));
+  EXPECT_THAT(output("date3_GMT"), ElementsAre("Sep 5, 2019 15:52:59"));
+  EXPECT_THAT(output("date4_CST"), ElementsAre("2020-04-21T20:13:37.000055Z"));
+  EXPECT_THAT(output("date5_CST"), ElementsAre("2020-06-23T03:16:45.469128Z"));
+  EXPECT_THAT(output("date6_EST"), ElementsAre("2020-06-23T03:16:45.469128Z"));
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <deque>
 #include <random>
 
+#include "runtime/pipeline/reference.h"
 #include "tests/support/pipeline_test.h"
 #include "tests/support/wait_until.h"
 
@@ -57,6 +58,8 @@ TEST_F(DeduplicateTest, AKeyIsForgottenAfterItsTime) {
 }
 
 TEST_F(DeduplicateTest, DuplicatesCanBeRouted) {
+  EXPECT_THAT(dump(catalogue_json()),
+              HasSubstr(R"("value":"route","outputs":["unique","duplicate"])"));
   put("a", "1\n2\n1\n");
   run_yaml(R"(
 version: 1

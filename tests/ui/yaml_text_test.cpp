@@ -62,6 +62,15 @@ TEST(YamlText, RenamingAStageFollowsItsLinksAndRules) {
   EXPECT_EQ(rewrite(taxi(), tree), expected);
 }
 
+TEST(Graph, AChoiceCanGiveAStageOtherOutputs) {
+  const Json catalogue = Json::parse(R"({"stages": [{
+      "type": "t", "role": "processor", "events": false, "settings": [], "outputs": [""],
+      "outputs_when": [{"key": "k", "value": "two", "outputs": ["x", "y"]}]}]})");
+  const Graph graph(*parse_tree("stages:\n  a: {type: t}\n  b: {type: t, k: two}\n"), catalogue);
+  EXPECT_EQ(graph.find("a")->ports, std::vector<std::string>{"a"});
+  EXPECT_EQ(graph.find("b")->ports, (std::vector<std::string>{"b.x", "b.y"}));
+}
+
 TEST(YamlText, AnyEditsReadBackAndKeepTheFirstComment) {
   const std::vector<Json> values{nullptr,
                                  "",

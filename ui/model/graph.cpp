@@ -10,6 +10,18 @@
 namespace headrace::ui {
 namespace {
 
+// Besides those of its routes.
+Json outputs_of(const Json& type, const Json& settings) {
+  const Json& named = value_at(settings, {"outputs"});
+  const auto is_name = [](const Json& output) { return output.is_string(); };
+  if (named.is_array() && !named.empty() && std::ranges::all_of(named, is_name)) return named;
+  for (const Json& choice : type.value("outputs_when", Json::array())) {
+    if (value_at(settings, {choice.at("key").get<std::string>()}) == choice.at("value"))
+      return choice.at("outputs");
+  }
+  return type.at("outputs");
+}
+
 GraphStage read_stage(const std::string& name, const Json& settings, const Json& catalogue) {
   GraphStage stage{name, text_at(settings, {"type"}), "processor", {name}};
   const Json& type = stage_type(catalogue, stage.type);
@@ -22,7 +34,7 @@ GraphStage read_stage(const std::string& name, const Json& settings, const Json&
     if (setting.at("kind") != "named_conditions" || !routes.is_object()) continue;
     for (const auto& route : routes.items()) stage.ports.push_back(name + '.' + route.key());
   }
-  for (const Json& output : type.at("outputs")) {
+  for (const Json& output : outputs_of(type, settings)) {
     stage.ports.push_back(output.empty() || output == "" ? name
                                                          : name + '.' + output.get<std::string>());
   }

@@ -33,7 +33,7 @@ void SeenKeys::load(const SavedState& saved) {
     if (page.size() < offset + sizeof(Entry))
       throw DamagedState("a page of remembered keys is missing");
     Entry entry{};
-    std::memcpy(static_cast<void*>(&entry), &page[offset], sizeof entry);
+    std::memcpy(&entry, &page[offset], sizeof entry);
     add(entry);
   }
 }

@@ -2,6 +2,7 @@
 
 #include <absl/container/flat_hash_map.h>
 
+#include <array>
 #include <cstdint>
 #include <deque>
 #include <optional>
@@ -13,7 +14,7 @@ namespace headrace {
 // The hashes of the latest keys, in the order in which they were first seen.
 class SeenKeys {
  public:
-  using Hash = std::pair<std::uint64_t, std::uint64_t>;
+  using Hash = std::array<std::uint64_t, 2>;
   struct Entry {
     Hash hash;
     std::uint32_t second;  // Since 1970.
@@ -32,7 +33,7 @@ class SeenKeys {
 
  private:
   struct AlreadyHashed {
-    std::size_t operator()(const Hash& hash) const { return hash.first; }
+    std::size_t operator()(const Hash& hash) const { return hash[0]; }
   };
 
   std::deque<Entry> entries_;

@@ -116,7 +116,8 @@ TEST_F(CommandsTest, ASignalEndsFollowingCleanly) {
 TEST_F(CommandsTest, ValidateLooksAtFoldersOnlyWithConnect) {
   fs::remove_all(folder / "in");
   EXPECT_EQ(headrace({"validate", "pipeline.yaml"}).out,
-            "pipeline.yaml is valid: 3 stages, 0 rules.\n");
+            "pipeline.yaml is valid: 3 stages, 0 rules.\n"
+            "  sink: exactly once\n  error records: exactly once\n");
   const Exit exit = headrace({"validate", "pipeline.yaml", "--connect", "--json"});
   EXPECT_EQ(exit.code, 2);
   EXPECT_THAT(exit.err, HasSubstr("pipeline.yaml:3:3: cannot read the folder"));

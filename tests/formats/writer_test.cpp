@@ -29,7 +29,8 @@ std::string convert(const Reader& reader, std::string_view source, const Writer&
   return std::string(out.view());
 }
 
-std::string to_csv(std::string_view json, const Columns& columns, CsvWriteOptions options = {}) {
+std::string to_csv(std::string_view json, const Columns& columns,
+                   const CsvWriteOptions& options = {}) {
   return convert(*make_json_reader({}), json, *make_csv_writer(options), columns);
 }
 

@@ -49,7 +49,7 @@ TEST_F(ParseTest, SeveralRecordsBecomeAListOrAreSplit) {
 
 TEST_F(ParseTest, TheResultCanReplaceTheRecord) {
   put("a", R"({"p":"1,2"} {"p":""})");
-  run({.stages = {"type: parse\nfield: /p\ntarget: /\nformat: {type: csv, columns: [a, b]}"}});
+  run({.stages = {"type: parse\nfield: /p\ninto: /\nformat: {type: csv, columns: [a, b]}"}});
   EXPECT_EQ(output(), Strings{R"({"a":"1","b":"2"})"});
   EXPECT_THAT(errors("message"), ElementsAre(HasSubstr("nothing to replace the record with")));
 }
@@ -72,14 +72,14 @@ TEST_F(ParseTest, SerializingAndThenParsingGivesBackEveryRecord) {
 
 TEST_F(ParseTest, SerializeWritesOneRecordWithNoLineEnd) {
   put("a", R"({"m":{"a":1,"b":"x,y"}} {"m":null} {"m":7} {})");
-  run({.stages = {"type: serialize\nfield: /m\ntarget: /row\nformat: {type: csv, header: false}"}});
+  run({.stages = {"type: serialize\nfield: /m\ninto: /row\nformat: {type: csv, header: false}"}});
   EXPECT_EQ(output("row"), (Strings{R"(1,"x,y")", "null"}));
   EXPECT_THAT(errors("message"), ElementsAre(HasSubstr("only a map"), HasSubstr("no such field")));
 }
 
 TEST_F(ParseTest, TextThatAMaskedFieldComesFromIsHiddenInErrors) {
   put("a", R"({"p":"{\"card\":\"4111\","} {"p":"{\"card\":\"4222\"}"})");
-  run({.stages = {"type: parse\nfield: /p\ntarget: /q\nformat: json",
+  run({.stages = {"type: parse\nfield: /p\ninto: /q\nformat: json",
                   "type: expression\nfields: {/no/such: x}",
                   "type: field_masker\nmasks: [{fields: [/q/card]}]"}});
   EXPECT_THAT(errors("record"), ElementsAre(R"({"p":"[hidden]"})", Not(HasSubstr("4222"))));
@@ -88,7 +88,7 @@ TEST_F(ParseTest, TextThatAMaskedFieldComesFromIsHiddenInErrors) {
 
 TEST_F(ParseTest, WhatAMaskedTextIsMadeFromIsHiddenInErrors) {
   put("a", R"({"m":["4111"]})");
-  run({.stages = {"type: serialize\nfield: /m\ntarget: /t\nformat: csv",
+  run({.stages = {"type: serialize\nfield: /m\ninto: /t\nformat: csv",
                   "type: field_masker\nmasks: [{fields: [/t]}]"}});
   EXPECT_EQ(errors("record"), Strings{R"({"m":["[hidden]"]})"});
 }

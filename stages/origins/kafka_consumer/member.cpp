@@ -84,8 +84,8 @@ void Member::on_rebalance(ErrorCode kind, const rd_kafka_topic_partition_list_t&
 }
 
 void Member::change_assignment(bool assigns, const Offsets& partitions) {
-  rebalance_.reset();
   const PartitionList list = to_list(partitions);
+  rebalance_.reset();  // Only now, since `partitions` may be its own.
   const char* protocol = rd_kafka_rebalance_protocol(client_.get());
   if (protocol != nullptr && protocol == std::string_view("COOPERATIVE")) {
     const auto change = assigns ? rd_kafka_incremental_assign : rd_kafka_incremental_unassign;
@@ -103,7 +103,7 @@ void Member::accept_assignment(const Offsets& starts) {
 
 void Member::accept_revocation() {
   commit_for_the_last_time();
-  if (rebalance_) change_assignment(false, Offsets(rebalance_->partitions));
+  if (rebalance_) change_assignment(false, rebalance_->partitions);
 }
 
 void Member::seek(const Partition& partition, std::int64_t offset) {
@@ -140,7 +140,8 @@ void Member::commit_for_the_last_time() {
 }
 
 void Member::send_commit() {
-  if (uncommitted_.empty()) return;
+  // Lost partitions have another owner by now.
+  if (uncommitted_.empty() || rd_kafka_assignment_lost(client_.get()) != 0) return;
   const ErrorCode code = try_commit(client_, uncommitted_, kCommitTimeout);
   if (code == kNoError) return uncommitted_.clear();
   next_try_ = std::chrono::steady_clock::now() + 5s;

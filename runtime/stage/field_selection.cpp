@@ -16,6 +16,11 @@ struct FieldSelection::Rebuild {
   const Shape* shape = nullptr;
   std::vector<int> from;
   std::vector<int> to;  // The other way round.
+  struct Run {
+    int first;
+    int count;
+  };
+  std::vector<Run> runs;  // `from` again, by neighbours.
   std::string fault;
   bool changes = false;
   std::uint32_t unmoved = 0;  // How many of the first values stay where they are.
@@ -127,7 +132,13 @@ FieldSelection::Rebuild FieldSelection::compile(const VisitedField& container,
     ++how.unmoved;
   how.to.assign(value.items().size(), Reshape::kNull);
   for (int slot = 0; slot < std::ssize(how.from); ++slot) {
-    if (how.from[slot] != Reshape::kNull) how.to[how.from[slot]] = slot;
+    const int old = how.from[slot];
+    if (old != Reshape::kNull) how.to[old] = slot;
+    if (slot > 0 && old > 0 && old == how.from[slot - 1] + 1) {
+      ++how.runs.back().count;
+    } else {
+      how.runs.push_back({old, 1});
+    }
   }
   how.changes = how.unmoved != value.items().size() || how.from.size() != value.items().size();
   if (!value.is_map()) return how;
@@ -152,9 +163,17 @@ void FieldSelection::rebuild(const Rebuild& how, Value& container) {
   }
   Value fresh = Value::map(how.shape, memory, Value::kSpareFields);
   Value* next = fresh.own_items(memory).data();
-  for (const int slot : how.from) *next++ = slot < 0 ? Value() : Value(old[slot]).share();
+  for (const auto [first, count] : how.runs) {
+    if (count > 1) {
+      std::copy_n(old + first, count, next);
+    } else {
+      *next = first == Reshape::kNull ? Value() : old[first];
+    }
+    next += count;
+  }
   fresh.set_intact_fields(std::min(container.intact_fields(), how.unmoved));
-  container = fresh;
+  // Whoever holds the old map still reaches the children, so a change to one must copy it first.
+  container = fresh.share();
 }
 
 void FieldSelection::reshape(Value& root, Decide decide) {
@@ -180,7 +199,8 @@ void FieldSelection::reshape_from(Node& node, Value& container, const VisitedFie
     Value item = Value(old).share();
     reshape_from(*next, item, {&old, &place, slot}, decide);
     if (evaluation_->failed()) return;
-    if (!item.is_shared()) rebuilt.emplace_back(slot, item);
+    if (item.items().data() != old.items().data() || item.items().size() != old.items().size())
+      rebuilt.emplace_back(slot, item);
   }
   if (!is_special && !plan.rebuild) plan.rebuild = compile(place, plan.slots, decide);
   const Rebuild* how = is_special ? rebuild_by_values(plan, place, decide) : &*plan.rebuild;

@@ -35,11 +35,19 @@ enum class Delivery : std::uint8_t {
   AtMostOnce,  // The origin cannot go back, so an outage ends the run.
 };
 
+// What a stage says about fields before the run, so that a mismatch shows in validation.
+struct FieldUse {
+  std::vector<FieldPath> needs;
+  std::vector<FieldPath> adds;
+  // What becomes of its input's other fields. With `Unknown`, it may add any as well.
+  enum class Others : std::uint8_t { Unknown, Kept, Dropped } others = Others::Unknown;
+};
+
 // What the runtime must know about a configured stage.
 struct Traits {
   // A lone output has no name.
   std::vector<std::string> outputs{""};
-  // An origin or destination also has the output `events`, which need not be linked.
+  // It also has the output `events`, which need not be linked.
   bool has_events = false;
   // The processor keeps state, so it takes one batch at a time, in source order,
   bool ordered = false;
@@ -49,7 +57,22 @@ struct Traits {
   std::vector<FieldPath> hides;
   // Fields that it sets, with those that each is made from, so that hiding can be traced back.
   std::vector<std::pair<FieldPath, std::vector<FieldPath>>> derives;
+  FieldUse fields;
   std::optional<OutputFolder> writes;
+
+  // The processor is a `Holder`.
+  bool holds = false;
+  // It has a result only at the end of the input, so the run cannot follow for ever,
+  bool needs_end = false;
+  // unless a stage with this can end it.
+  bool ends_run = false;
+  // The destination replaces its earlier output in `conclude`. Every run of its pipeline is then a
+  // fresh one, so what an unfinished run wrote is of no use.
+  bool replaces = false;
+  // The origin cannot read the same input twice, as when it deletes what it has read.
+  bool consumes_input = false;
+  // For this origin no records are a result, as for a query, and not a lack of input.
+  bool always_has_input = false;
 
   // The destination learns only as it writes that a record is refused, as by a server, so `write`
   // may reject records. Its pipeline gets larger batches, since each costs a round trip.
@@ -81,6 +104,7 @@ struct Environment {
   bool replay = false;   // The records are the originals of earlier errors.
   Restart restart = Restart::No;
   std::size_t chunk_bytes = std::size_t{256} << 10;
+  std::filesystem::path state_folder;
   std::vector<OutputFolder> output_folders;
   std::map<std::string, Value, std::less<>> parameters;
   // Tells this state folder from any other, and outlasts a reset. Only with a transaction.
@@ -141,6 +165,8 @@ struct Chunk {
   std::vector<Event> events_after;
   // In a replay: the stages that rejected this record, while others delivered it.
   std::vector<std::string> only_through;
+  // The holder that let these records go. They start at its output, and not at the origin's.
+  std::string released_by;
   // A checkpoint follows this chunk at once, and closes and publishes all output.
   bool settles = false;
 
@@ -203,6 +229,10 @@ class Destination : public Stage {
   virtual std::shared_ptr<Transaction> transaction(const Environment& /*environment*/) {
     return nullptr;
   }
+  // With `traits.replaces`, at the end of the input, when all has been written and synced. One more
+  // checkpoint follows, which swaps the result in, or without `succeeded` discards it. A run that
+  // is stopped or fails does not get here, and must leave the earlier result as it was.
+  virtual void conclude(bool /*succeeded*/) {}
   // Makes all that was written durable. With `finishing`, it also ends each open file.
   virtual void sync(StateWriter& /*state*/, bool /*finishing*/) {}
   // After `sync`: events that are true once this checkpoint is published.

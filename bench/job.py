@@ -25,3 +25,4 @@ class Job:
     rows: int
     peers: tuple[Peer, ...]
     pipeline: str = ""  # The file in pipelines/, if it has another name than the job.
+    sorted_by: tuple[str, ...] = ()  # Records that are equal in these may come in any order.

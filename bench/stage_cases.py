@@ -57,6 +57,13 @@ STAGES: dict[str, Callable[[Data], Stage]] = {
     "hash_fields": lambda d: {"fields": [f"/{d.text}"]},
     "hash_fields, HMAC": lambda d: {"fields": [f"/{d.text}"], "key": "not a secret"},
     "deduplicate": lambda d: {"fields": [f"/{d.text}", f"/{d.time}", f"/{d.number}"]},
+    "aggregate": lambda d: {
+        "group_by": [f"/{d.kind}"],
+        "fields": {"/n": "count", "/sum": {"function": "sum", "of": f"/{d.number}"}},
+    },
+    "distinct": lambda d: {"fields": [f"/{d.kind}"]},
+    "sort": lambda d: {"by": [{"field": f"/{d.time}"}]},
+    "head": lambda _: {},
     "lookup": lambda d: {
         "key": f"${{record.{d.kind}}}",
         "values": {"CRD": "card", "CSH": "cash", "view": "seen"},

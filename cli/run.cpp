@@ -10,6 +10,7 @@
 #include "runtime/log.h"
 #include "runtime/pipeline/guarantee.h"
 #include "runtime/pipeline/reference.h"
+#include "runtime/pipeline/whole_input.h"
 
 namespace headrace::cli {
 
@@ -20,6 +21,8 @@ int run_and_report(const PipelineArguments& pipeline, const RunArguments& argume
   const StopSignal& stop = stop_on_signals();
   std::optional<Pipeline> loaded = load(pipeline);
   if (!loaded) return kWrongUsage;
+  if (const std::string why = why_not_run(*loaded, arguments.follow, is_replay); !why.empty())
+    throw UsageError(why);
   if (is_replay) read_from_originals(*loaded);
 
   std::optional<ProgressBar> bar;

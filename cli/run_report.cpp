@@ -18,7 +18,8 @@ void print_stages(const Summary& summary) {
   for (std::size_t index = 0; index < summary.stages.size(); ++index) {
     const StageCounts& counts = summary.stages[index];
     rows.push_back({printable(summary.pipeline->stages[index].name), grouped(counts.in),
-                    grouped(counts.out), grouped(counts.errors), grouped(counts.dropped)});
+                    grouped(counts.out), grouped(counts.errors),
+                    grouped(counts.dropped - counts.merged)});
   }
   fmt::print(stderr, "{}\n", format_table(rows, 1));
 }
@@ -86,21 +87,26 @@ void ProgressBar::after(Job& /*job*/, const Summary& summary, Flow& /*flow*/) {
 
 void print_summary(const Summary& summary) {
   const Totals totals = summary.totals();
-  if (totals.read > 0) print_stages(summary);
+  if (totals.read > 0 || totals.held < 0) print_stages(summary);
   if (totals.errors > 0) print_errors(summary);
   for (const RuleStatus& rule : summary.rules) {
     if (!rule.raised) continue;
     fmt::print(stderr, "Alert {}: {} ({} matching)\n", printable(rule.rule), printable(rule.text),
                counted(rule.matches, "record"));
   }
+  for (const std::string& note : summary.notes) fmt::print(stderr, "{}\n", printable(note));
   print_files(summary);
+  const auto if_any = [](std::int64_t count, std::string_view what) {
+    return count > 0 ? fmt::format("{} {}, ", grouped(count), what) : "";
+  };
   const std::string_view verb = summary.outcome == Outcome::Stopped  ? "Stopped after"
                                 : summary.outcome == Outcome::Failed ? "Failed after"
                                                                      : "Finished in";
-  fmt::print(stderr, "{} {:.2f} s: {} read, {}{} written, {}, {} dropped.\n", verb, summary.seconds,
-             grouped(totals.read),
-             totals.created > 0 ? fmt::format("{} copied or made, ", grouped(totals.created)) : "",
-             grouped(totals.written), counted(totals.errors, "error"), grouped(totals.dropped));
+  fmt::print(stderr, "{} {:.2f} s: {} read, {}{}{}{}{} written, {}, {} dropped.\n", verb,
+             summary.seconds, grouped(totals.read), if_any(-totals.held, "held from before"),
+             if_any(totals.created, "copied or made"), if_any(totals.merged, "merged"),
+             if_any(totals.held, "held"), grouped(totals.written), counted(totals.errors, "error"),
+             grouped(totals.dropped - totals.merged));
   if (!summary.reason.empty()) fmt::print(stderr, "error: {}\n", printable(summary.reason));
 }
 

@@ -40,10 +40,11 @@ class InputWriter {
 
   void add(std::size_t row) {
     for (const auto& job : preview_.jobs()) {
+      if (!job->chunk.released_by.empty()) break;
       if (row < job->chunk.batch.spans.size()) return add(*job, static_cast<std::uint32_t>(row));
       row -= job->chunk.batch.spans.size();
     }
-    throw std::invalid_argument("the sample has no such row");
+    throw std::invalid_argument("the sample has no such row of input");
   }
 
   std::string yaml() const {

@@ -78,6 +78,8 @@ Value ErrorRecords::original(std::uint32_t source, std::span<const Value> only_t
        {"only_through", Value::list(only_through, memory)},
        {is_text ? "input" : "input_base64", is_text ? Value::text(input) : Value::bytes(input)}},
       memory);
+  if (!chunk_.released_by.empty())
+    original.add_field("released_by", Value::text(chunk_.released_by), memory);
   if (!batch.messages.empty()) original.add_field("message", Value::boolean(true), memory);
   return original;
 }

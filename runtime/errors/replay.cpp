@@ -6,12 +6,14 @@
 #include <algorithm>
 #include <deque>
 #include <fstream>
+#include <set>
 
 #include "formats/byte_scan.h"
 #include "formats/bytes/transcoder.h"
 #include "formats/messages.h"
 #include "record/scalar.h"
 #include "runtime/errors/error_records.h"
+#include "runtime/holding/packed_records.h"
 #include "runtime/json.h"
 
 namespace headrace {
@@ -24,6 +26,8 @@ class Originals final : public Origin {
  public:
   Originals(fs::path folder, std::shared_ptr<const Reader> reader)
       : folder_(std::move(folder)), reader_(std::move(reader)) {}
+
+  std::set<std::string> holders;
 
   void open(const Opening& opening) override {
     files_ = opening.environment.files;
@@ -81,6 +85,17 @@ class Originals final : public Origin {
     if (original.contains("input_base64"))
       absl::Base64Unescape(original.value("input_base64", ""), &input);
     Batch& batch = chunk.batch;
+    chunk.only_through = original.value("only_through", std::vector<std::string>());
+    chunk.released_by = original.value("released_by", "");
+    if (!chunk.released_by.empty()) {
+      if (!holders.contains(chunk.released_by)) {
+        throw std::runtime_error(fmt::format(
+            "an original came out of '{}', which is no longer in the pipeline", chunk.released_by));
+      }
+      batch.input.append(input);
+      chunk.decoder = packed_record_decoder();
+      return;
+    }
     const bool is_message = original.value("message", false);
     // Only what is not yet UTF-8 is converted: the fix may have been to set `charset`.
     const bool is_raw =
@@ -108,7 +123,6 @@ class Originals final : public Origin {
     if (is_message && is_raw)
       add_raw_message(input, message, *reader_, reader_->max_record_bytes(), batch);
     if (is_message && !is_raw) add_message(input, message, batch);
-    chunk.only_through = original.value("only_through", std::vector<std::string>());
   }
 
   fs::path folder_;
@@ -124,8 +138,12 @@ class Originals final : public Origin {
 
 void read_from_originals(Pipeline& pipeline) {
   PipelineStage& origin = pipeline.stages[0];
-  origin.instance = std::make_unique<Originals>(pipeline.state_folder / kOriginalsFolder,
-                                                origin.origin().reader());
+  auto originals = std::make_unique<Originals>(pipeline.state_folder / kOriginalsFolder,
+                                               origin.origin().reader());
+  for (const PipelineStage& stage : pipeline.stages) {
+    if (stage.instance->traits.holds) originals->holders.insert(stage.name);
+  }
+  origin.instance = std::move(originals);
   origin.owner = kReplayOwner;
   introduce_stages(pipeline);
 }

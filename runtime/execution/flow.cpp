@@ -9,6 +9,8 @@
 #include "record/scalar.h"
 #include "runtime/errors/error_records.h"
 #include "runtime/errors/replay.h"
+#include "runtime/execution/holders.h"
+#include "runtime/holding/packed_records.h"
 
 namespace headrace {
 namespace {
@@ -100,7 +102,8 @@ void Flow::run_origin(Job& job) const {
                               std::move(piece.message),
                               true});
   }
-  job.lanes[0].swap(batch.records);
+  // The replayed original of a released record waits for its holder's turn.
+  if (job.chunk.released_by.empty()) job.lanes[0].swap(batch.records);
   finish_lanes(job, 0);
 }
 
@@ -143,8 +146,61 @@ void Flow::run_stage(Job& job, std::size_t index) const {
   const PipelineStage& stage = pipeline_.stages[index];
   StageCounts& counts = job.stages[index].counts;
   const Stopwatch stopwatch(counts);
+  if (!stage.sound) return gather_input(job, index);
+  if (stage.instance->traits.holds) {
+    emit_released(job, index);
+  } else {
+    process(job, index);
+    if (counts.out + counts.errors + counts.dropped < counts.in)
+      throw std::logic_error(fmt::format("the stage '{}' lost track of a record", stage.name));
+    if (stage.instance->traits.ordered && job.checkpoint) {
+      StateWriter state(job.changes, stage.owner);
+      stage.processor().save(state);
+    }
+  }
+  finish_lanes(job, index);
+}
+
+void Flow::hold(Job& job, std::size_t index, const Environment& environment) const {
+  const PipelineStage& stage = pipeline_.stages[index];
+  if (!stage.sound || !stage.instance->traits.holds) return;
+  StageCounts& counts = job.stages[index].counts;
+  const Stopwatch stopwatch(counts);
+  Holder& holder = holder_of(stage);
+  process(job, index);
+  counts.held = static_cast<std::int64_t>(counts.in - counts.out - counts.errors - counts.dropped);
+  holder.advance();
+  if (job.chunk.released_by == stage.name && !job.chunk.decoder) {
+    const auto released = holder.release(job.chunk.batch.input, environment.chunk_bytes);
+    counts.held -= static_cast<std::int64_t>(released.held);
+    counts.dropped += counts.merged = released.merged;
+  }
+  if (!job.checkpoint) return;
+  StateWriter state(job.changes, stage.owner);
+  holder.save(state);
+  for (std::filesystem::path& spent : holder.take_spent_files()) {
+    job.chunk.actions.after_checkpoint.emplace_back(
+        [files = environment.files, path = std::move(spent)] { files->remove(path); });
+  }
+}
+
+void Flow::emit_released(Job& job, std::size_t index) const {
+  const PipelineStage& stage = pipeline_.stages[index];
+  Chunk& chunk = job.chunk;
+  if (chunk.released_by != stage.name) return;
+  if (!chunk.decoder) {
+    chunk.decoder = packed_record_decoder();
+    chunk.decoder->decode_input(chunk.batch, 0);
+  }
+  std::vector<Record>& lane = job.lanes[stage.first_port];
+  lane.insert(lane.end(), chunk.batch.records.begin(), chunk.batch.records.end());
+  job.stages[index].counts.out += chunk.batch.records.size();
+}
+
+void Flow::process(Job& job, std::size_t index) const {
+  const PipelineStage& stage = pipeline_.stages[index];
+  StageCounts& counts = job.stages[index].counts;
   gather_input(job, index);
-  if (!stage.sound) return;
 
   const auto outputs = std::span(job.lanes).subspan(stage.first_port, stage.port_count);
   const std::optional<std::size_t> events = pipeline_.event_port(index);
@@ -166,14 +222,6 @@ void Flow::run_stage(Job& job, std::size_t index) const {
   for (const std::vector<Record>& lane : outputs) counts.out += lane.size();
   if (stage.type->role == Role::Destination)
     counts.out = counts.in - counts.errors - counts.dropped;
-  if (counts.out + counts.errors + counts.dropped < counts.in) {
-    throw std::logic_error(fmt::format("the stage '{}' lost track of a record", stage.name));
-  }
-  finish_lanes(job, index);
-  if (stage.instance->traits.ordered && job.checkpoint) {
-    StateWriter state(job.changes, stage.owner);
-    stage.processor().save(state);
-  }
 }
 
 // Those of the job's rejections from `first` on are this stage's.
@@ -207,10 +255,10 @@ void Flow::finish_lanes(Job& job, std::size_t index) const {
 void Flow::keep_originals(Job& job, ErrorRecords& maker) const {
   std::vector<bool> delivered(job.chunk.batch.spans.size());
   for (std::size_t index = 0; index < pipeline_.error_stage(); ++index) {
-    if (pipeline_.stages[index].type->role != Role::Destination ||
-        job.stages[index].counts.out == 0)
-      continue;
-    // A destination's input also holds the records that it rejected itself.
+    const StageCounts& counts = job.stages[index].counts;
+    const bool is_destination = pipeline_.stages[index].type->role == Role::Destination;
+    if (is_destination ? counts.out == 0 : counts.held <= 0) continue;
+    // Its input also holds the records that it rejected itself.
     std::vector<std::uint32_t> taken(delivered.size());
     for (const Record& record : job.stages[index].input) ++taken[record.source];
     for (const Rejection& rejection : job.rejections) {

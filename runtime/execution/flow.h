@@ -16,6 +16,8 @@ class Flow {
 
   // Makes records of the chunk's bytes. This is the origin's work that any thread can do.
   void decode(Job& job) const;
+  // For a holder: the part that takes one job at a time. `run_stage` follows, on any thread.
+  void hold(Job& job, std::size_t index, const Environment& environment) const;
   // Runs one of the user's stages, after all that come before it.
   void run_stage(Job& job, std::size_t index) const;
   // After the last of them: prepares the error records and their originals.
@@ -30,6 +32,8 @@ class Flow {
 
  private:
   void run_origin(Job& job) const;
+  void process(Job& job, std::size_t index) const;
+  void emit_released(Job& job, std::size_t index) const;
   void gather_input(Job& job, std::size_t index) const;
   void finish_lane(Job& job, std::size_t port) const;
   void finish_lanes(Job& job, std::size_t index) const;

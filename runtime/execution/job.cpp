@@ -9,6 +9,8 @@ StageCounts& StageCounts::operator+=(const StageCounts& other) {
   out += other.out;
   errors += other.errors;
   dropped += other.dropped;
+  merged += other.merged;
+  held += other.held;
   nanoseconds += other.nanoseconds;
   return *this;
 }
@@ -26,6 +28,7 @@ void Job::reset() {
   chunk.events_before.clear();
   chunk.events_after.clear();
   chunk.only_through.clear();
+  chunk.released_by.clear();
   chunk.settles = false;
   chunk.actions = {};
   for (AtStage& stage : stages) {

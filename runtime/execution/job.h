@@ -11,12 +11,14 @@ namespace headrace {
 
 struct Pipeline;
 
-// For one stage: in + created = out + errors + dropped.
+// For one stage: in + created = out + errors + dropped + held.
 struct StageCounts {
   std::uint64_t in = 0;
   std::uint64_t out = 0;
   std::uint64_t errors = 0;
   std::uint64_t dropped = 0;
+  std::uint64_t merged = 0;  // Those of the dropped that went into another record, as into a sum.
+  std::int64_t held = 0;     // Negative if it lets go of more than it takes.
   std::uint64_t nanoseconds = 0;
 
   StageCounts& operator+=(const StageCounts& other);

@@ -22,6 +22,7 @@ void OpenStages::open(const PipelineStage& stage, const Opening& opening) {
 
 Environment environment_for(const Pipeline& pipeline, Environment environment) {
   environment.replay = pipeline.stages[0].owner == kReplayOwner;
+  environment.state_folder = pipeline.state_folder;
   environment.parameters = pipeline.parameters;
   environment.output_folders.push_back({pipeline.state_folder, "state.db"});
   for (const PipelineStage& stage : pipeline.stages) {

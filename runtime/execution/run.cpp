@@ -8,9 +8,11 @@
 #include "expr/secrets.h"
 #include "runtime/execution/checkpointer.h"
 #include "runtime/execution/flow.h"
+#include "runtime/execution/holders.h"
 #include "runtime/execution/open_stages.h"
 #include "runtime/execution/scheduler.h"
 #include "runtime/log.h"
+#include "runtime/pipeline/whole_input.h"
 
 namespace headrace {
 namespace {
@@ -33,6 +35,21 @@ std::size_t default_threads() {
   return std::min<std::size_t>(CPU_COUNT(&cores), kMostDefaultThreads);
 }
 
+// Why a run that reached its end does not count as a success, or nothing.
+std::string shortfall_of(const Summary& summary) {
+  if (summary.progress.files_failed > 0)
+    return fmt::format("{} file(s) could not be read", summary.progress.files_failed);
+  const Totals totals = summary.totals();
+  const Threshold& limit = summary.pipeline->max_errors;
+  const std::uint64_t records =
+      totals.read + totals.created - std::min<std::int64_t>(totals.held, 0);
+  const double most =
+      limit.is_percentage ? limit.amount * static_cast<double>(records) / 100 : limit.amount;
+  if (static_cast<double>(totals.errors) <= most) return {};
+  return fmt::format("{} of {} records were rejected, which is more than `max_errors` ({}{})",
+                     totals.errors, records, limit.amount, limit.is_percentage ? "%" : "");
+}
+
 class Run {
  public:
   Run(const Pipeline& pipeline, const RunOptions& options, StateStore& store, Summary& committed)
@@ -42,7 +59,12 @@ class Run {
         store_(store),
         committed_(committed),
         summary_(pipeline),
-        flow_(pipeline) {
+        flow_(pipeline),
+        holders_(pipeline) {
+    if (const std::string why = why_not_run(pipeline, environment_.follow, environment_.replay);
+        !why.empty())
+      throw std::runtime_error(why);
+    if (replaces_output(pipeline)) environment_.restart = Restart::Fresh;
     if (flow_.may_refuse()) environment_.chunk_bytes *= kChunksPerRoundTrip;
   }
 
@@ -52,16 +74,63 @@ class Run {
     const std::size_t slots = threads == 1 ? 1 : kJobsPerThread;
     for (std::size_t slot = 0; slot < threads * slots; ++slot)
       jobs_.push_back(std::make_unique<Job>(pipeline_));
-    // The last checkpoint closes files, and what that tells must go through the pipeline too.
-    do {
-      Scheduler::run(
-          {threads, slots, kByteBudget},
-          [this](std::size_t slot, bool drained) { return read(*jobs_[slot], drained); }, steps());
-    } while (checkpointer_->outbox().has_released());
-    committed_.outcome = reached_end_ ? Outcome::Finished : Outcome::Stopped;
+    const Scheduler::Limits limits{threads, slots, kByteBudget};
+    run_jobs(limits);
+    if (completed_ && replaces_output(pipeline_)) {
+      conclude();
+      run_jobs(limits);
+    }
+    committed_.outcome = completed_ ? Outcome::Finished : Outcome::Stopped;
+    if (!completed_) return;
+    note_coverage();
+    committed_.reason = shortfall_of(committed_);
+    if (!committed_.reason.empty()) committed_.outcome = Outcome::Incomplete;
   }
 
  private:
+  void run_jobs(const Scheduler::Limits& limits) {
+    // The last checkpoint closes files, and what that tells must go through the pipeline too.
+    do {
+      Scheduler::run(
+          limits, [this](std::size_t slot, bool drained) { return read(*jobs_[slot], drained); },
+          steps());
+    } while (checkpointer_->outbox().has_released());
+  }
+
+  bool found_input(const OriginProgress& progress) const {
+    return progress.files_read > 0 || pipeline_.stages[0].instance->traits.always_has_input;
+  }
+
+  void conclude() {
+    const bool had_input = summary_.totals().read > 0 || found_input(summary_.progress);
+    const bool succeeded = had_input && shortfall_of(summary_).empty();
+    if (!succeeded) {
+      summary_.notes.push_back(fmt::format("The earlier output was not replaced, since {}.",
+                                           had_input ? "the run fell short" : "there is no input"));
+    }
+    for (const PipelineStage& stage : pipeline_.stages) {
+      if (stage.instance->traits.replaces) stage.destination().conclude(succeeded);
+    }
+  }
+
+  void note_coverage() {
+    const OriginProgress& progress = committed_.progress;
+    for (std::size_t index = 0; index < committed_.stages.size(); ++index) {
+      const PipelineStage& stage = pipeline_.stages[index];
+      if (!stage.instance->traits.holds || committed_.stages[index].out == 0) continue;
+      std::string input =
+          fmt::format("the {} record(s) that this run read", committed_.totals().read);
+      if (progress.files_read > 0) input += fmt::format(" from {} file(s)", progress.files_read);
+      if (holders_.inherited()) {
+        input += ", and those that unfinished runs left with it";
+      } else if (progress.files_skipped > 0) {
+        input += fmt::format(", and not the {} file(s) read before", progress.files_skipped);
+      }
+      committed_.notes.push_back(fmt::format("'{}' covers {}.", stage.name, input));
+      return;
+    }
+  }
+
   void open() {
     const bool restart = environment_.restart != Restart::No;
     recover_transactions(restart);
@@ -77,6 +146,7 @@ class Run {
                   pipeline_.event_port(index).has_value(), restart || was_reset});
       if (is_destination) checkpointer_->enrol(stage.destination(), stage.owner);
     }
+    holders_.resume(store_, environment_);
     checkpointer_->enrol_absent(environment_);
     if (restart) checkpointer_->forget_the_rest();
     if (was_reset) {
@@ -94,6 +164,7 @@ class Run {
     summary_.started = true;
     // Destinations record their writer ids before they make a file, so that recovery knows its own.
     checkpointer_->take(false);
+    holders_.sweep(environment_);
     last_checkpoint_ = Clock::now();
     if (options_.observer != nullptr) options_.observer->started(flow_);
   }
@@ -125,6 +196,13 @@ class Run {
       const Traits& traits = pipeline_.stages[index].instance->traits;
       if (!traits.ordered) continue;
       if (first < index) add(Mode::Parallel, first, index, false);
+      first = index;
+      if (traits.holds) {
+        steps.push_back({Mode::Ordered, [=, this](std::size_t slot) {
+                           flow_.hold(*jobs_[slot], index, environment_);
+                         }});
+        continue;
+      }
       add(traits.one_thread ? Mode::OrderedOnCaller : Mode::Ordered, index, index + 1, false);
       first = index + 1;
     }
@@ -139,11 +217,23 @@ class Run {
     StateWriter state(job.changes, stage.owner);
     while (true) {
       checkpointer_->outbox().hand_over(job, pipeline_);
-      job.last = reached_end_ || environment_.stop_requested();
-      if (job.last) break;
+      completed_ |= reached_end_ && !holders_.any();
+      job.last = environment_.stop_requested() || (completed_ && !holders_.any());
+      if (job.last || holders_.fetch_due(job)) break;
+      if (holders_.any() && (reached_end_ || holders_.is_ending())) {
+        if (!job.changes.empty()) break;
+        if (!drained) return {Scheduler::Reading::Nothing};
+        if (holders_.end_next() || !reached_end_) continue;
+        job.last = completed_ = true;
+        break;
+      }
       const Origin::Reading reading = stage.origin().read(job.chunk, state);
-      job.last = reading == Origin::Reading::End;
-      if (job.last) reached_end_ = true;
+      if (job.chunk.batch.input.size() > 0 || found_input(stage.origin().progress()))
+        holders_.note_input();
+      if (reading == Origin::Reading::End) {
+        reached_end_ = true;
+        job.last = completed_ = !holders_.any();
+      }
       if (reading != Origin::Reading::NothingYet || !job.changes.empty()) break;
       if (is_checkpoint_due()) break;
       if (!drained) return {Scheduler::Reading::Nothing};
@@ -164,16 +254,18 @@ class Run {
       jobs_since_checkpoint_ = 0;
       ++checkpoints_under_way_;
       stage.origin().mark_checkpoint(job.chunk, state);
+      holders_.save(job.changes);
     }
     job.read_at = now;
     job.progress = stage.origin().progress();
-    if (options_.earlier != nullptr) {
+    if (options_.earlier != nullptr && !replaces_output(pipeline_)) {
       job.progress.files_read += options_.earlier->progress.files_read;
       job.progress.files_failed += options_.earlier->progress.files_failed;
     }
     if (options_.observer != nullptr) options_.observer->before(job);
-    return {job.last ? Scheduler::Reading::LastItem : Scheduler::Reading::Item,
-            job.chunk.batch.input.size()};
+    return {
+        job.last ? Scheduler::Reading::LastItem : Scheduler::Reading::Item,
+        job.chunk.released_by.empty() ? job.chunk.batch.input.size() : environment_.chunk_bytes};
   }
 
   bool is_checkpoint_due() const {
@@ -234,6 +326,7 @@ class Run {
   Summary& committed_;
   Summary summary_;
   Flow flow_;
+  Holders holders_;
   Transactions transactions_;
   std::unique_ptr<Checkpointer> checkpointer_;  // It reads the state, so only once that is settled.
   std::vector<std::unique_ptr<Job>> jobs_;
@@ -243,6 +336,7 @@ class Run {
   std::atomic<int> checkpoints_under_way_ = 0;
 
   // For the thread that reads.
+  bool completed_ = false;  // It reached the end, and the holders are empty.
   Clock::time_point last_checkpoint_;
   std::size_t jobs_since_checkpoint_ = 0;
 
@@ -253,27 +347,12 @@ class Run {
   Clock::time_point next_expiry_;
 };
 
-void judge(const Pipeline& pipeline, Summary& summary) {
-  const Totals totals = summary.totals();
-  const Threshold& limit = pipeline.max_errors;
-  const double most = limit.is_percentage
-                          ? limit.amount * static_cast<double>(totals.read + totals.created) / 100
-                          : limit.amount;
-  if (summary.progress.files_failed > 0) {
-    summary.reason = fmt::format("{} file(s) could not be read", summary.progress.files_failed);
-  } else if (static_cast<double>(totals.errors) > most) {
-    summary.reason = fmt::format(
-        "{} of {} records were rejected, which is more than `max_errors` ({}{})", totals.errors,
-        totals.read + totals.created, limit.amount, limit.is_percentage ? "%" : "");
-  }
-  if (!summary.reason.empty()) summary.outcome = Outcome::Incomplete;
-}
-
 }  // namespace
 
 Summary run_pipeline(const Pipeline& pipeline, const RunOptions& options) {
   const Clock::time_point start = Clock::now();
   Summary summary = options.earlier != nullptr ? *options.earlier : Summary(pipeline);
+  if (replaces_output(pipeline)) summary = Summary(pipeline);
   summary.reason.clear();
   summary.may_pass = summary.is_outage = false;
   FileSystem& files = *options.environment.files;
@@ -283,7 +362,6 @@ Summary run_pipeline(const Pipeline& pipeline, const RunOptions& options) {
     store.emplace(pipeline.state_folder, files, options.environment.restart != Restart::No);
     Run(pipeline, options, *store, summary).run();
     ended_cleanly = true;
-    if (summary.outcome == Outcome::Finished) judge(pipeline, summary);
   } catch (const Interrupted& interrupted) {
     summary.outcome = Outcome::Stopped;
     log(Level::Warning, "run", interrupted.what());
@@ -324,6 +402,7 @@ std::vector<std::string> reset_files(const Pipeline& pipeline,
 void reset_state(const std::filesystem::path& state_folder, FileSystem& files) {
   StateStore store(state_folder, files, true);
   settle(store, {.files = &files, .restart = Restart::Reset});
+  std::filesystem::remove_all(state_folder / Holder::kFolder);
 }
 
 }  // namespace headrace

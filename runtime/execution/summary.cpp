@@ -59,8 +59,10 @@ Totals Summary::totals() const {
       totals.written += stages[index].out;
     totals.errors += stages[index].errors;
     totals.dropped += stages[index].dropped;
+    totals.merged += stages[index].merged;
+    totals.held += stages[index].held;
   }
-  totals.created = totals.written + totals.errors + totals.dropped - totals.read;
+  totals.created = totals.written + totals.errors + totals.dropped + totals.held - totals.read;
   return totals;
 }
 
@@ -80,6 +82,9 @@ Json Summary::to_json() const {
             {"written", sums.written},
             {"errors", sums.errors},
             {"dropped", sums.dropped},
+            {"merged", sums.merged},
+            {"held", sums.held},
+            {"notes", notes},
             {"alerts", Json::array()},
             {"seconds", seconds},
             {"files",
@@ -100,6 +105,8 @@ Json Summary::to_json() const {
         {"out", counts.out},
         {"errors", counts.errors},
         {"dropped", counts.dropped},
+        {"merged", counts.merged},
+        {"held", counts.held},
         {"seconds", 1e-9 * static_cast<double>(counts.nanoseconds)}};
   }
   for (const ErrorCause& cause : commonest_causes(10)) {

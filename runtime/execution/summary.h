@@ -12,13 +12,15 @@
 
 namespace headrace {
 
-// read + created = written + errors + dropped
+// read + created = written + errors + dropped + held
 struct Totals {
   std::uint64_t read = 0;
   std::uint64_t created = 0;  // Copies from a fan-out, and records that a script made.
   std::uint64_t written = 0;
   std::uint64_t errors = 0;
   std::uint64_t dropped = 0;
+  std::uint64_t merged = 0;  // As in `StageCounts`.
+  std::int64_t held = 0;
 };
 
 struct ErrorCause {
@@ -55,6 +57,8 @@ struct Summary {
 
   Outcome outcome = Outcome::Finished;
   std::string reason;  // For `Incomplete` and `Failed`.
+  // What the result covers, or why it was not published.
+  std::vector<std::string> notes;
   // The failure came from a disk or a server, so it may pass by itself.
   bool may_pass = false;
   bool is_outage = false;  // A server's, in particular.

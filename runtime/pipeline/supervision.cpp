@@ -37,7 +37,7 @@ Supervision read_supervision(Settings& top) {
   const bool once = top.choice<bool>(
       {.key = "mode",
        .help = "Whether the daemon follows the origin, or runs to its end. If not given: `once` "
-               "with a schedule, else `follow`.",
+               "with a schedule or a stage that needs the whole input, else `follow`.",
        .fallback = "",
        .choices = {"follow", "once"}});
   const std::string schedule = top.text({.key = "schedule",

@@ -1,5 +1,6 @@
 #include "runtime/preview/preview.h"
 
+#include "runtime/execution/holders.h"
 #include "runtime/execution/open_stages.h"
 
 namespace headrace {
@@ -18,13 +19,29 @@ Preview::Preview(const Pipeline& pipeline, std::size_t chunks,
     if (stage.sound && stage.type->role == Role::Processor)
       open.open(stage, {environment, stage.name});
   }
-  for (std::size_t index = 0; index < chunks; ++index) {
+  const auto run_job = [&](const auto& start) {
     if (stop != nullptr && stop->requested()) throw Interrupted("the preview was cancelled");
     Job& job = *jobs_.emplace_back(std::make_unique<Job>(pipeline));
     job.keep_lanes = true;
-    fill(index, job.chunk);
-    for (std::size_t stage = 0; stage < pipeline.user_stages().size(); ++stage)
+    if (!start(job)) {
+      jobs_.pop_back();
+      return false;
+    }
+    for (std::size_t stage = 0; stage < pipeline.user_stages().size(); ++stage) {
+      flow_.hold(job, stage, environment);
       flow_.run_stage(job, stage);
+    }
+    return true;
+  };
+  for (std::size_t index = 0; index < chunks; ++index) {
+    run_job([&](Job& job) {
+      fill(index, job.chunk);
+      return true;
+    });
+  }
+  Holders holders(pipeline);
+  holders.note_input();
+  while (run_job([&](Job& job) { return holders.fetch_due(job); }) || holders.end_next()) {
   }
 }
 

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <numeric>
 
 #include "record/text.h"
 #include "runtime/errors/error_records.h"
@@ -145,11 +146,19 @@ std::vector<std::size_t> Trace::rows_at(std::size_t stage, bool only_rejected) c
   std::vector<std::size_t> rows;
   for (std::size_t index = 0; index < jobs_.size(); ++index) {
     const Job& job = *jobs_[index];
-    std::vector<bool> reached(job.chunk.batch.spans.size(), stage == 0 && !only_rejected);
+    std::vector<bool> reached(job.chunk.batch.spans.size(),
+                              stage == 0 && !only_rejected && job.chunk.released_by.empty());
     for (const Rejection& rejection : job.rejections) {
       if (rejection.stage == stage) reached[rejection.record.source] = true;
     }
-    for (const std::size_t port : pipeline_.stages[stage].inputs) {
+    // The rows of a stage that holds records are those that come out of it.
+    const PipelineStage& at = pipeline_.stages[stage];
+    std::vector<std::size_t> ports = at.inputs;
+    if (job.stages[stage].counts.held > 0 || job.chunk.released_by == at.name) {
+      ports.resize(at.port_count);
+      std::iota(ports.begin(), ports.end(), at.first_port);
+    }
+    for (const std::size_t port : ports) {
       if (only_rejected) break;
       for (const Record& record : job.lanes[port]) reached[record.source] = true;
     }

@@ -104,6 +104,17 @@ script: |
          }});
 }
 
+TEST_P(ExactlyOnceTest, SortedGroups) {
+  sweep({.stages = {"type: sort\nby: [{field: /id, descending: true}]",
+                    "type: aggregate\ngroup_by: [/key]\n"
+                    "fields: {/sum: {function: sum, of: /id}, /top: {function: first, of: /id}}"},
+         .check = [](const fs::path& folder) {
+           EXPECT_EQ(published_field(folder / "out", "sum"), (Strings{"9", "12"}));
+           EXPECT_EQ(published_field(folder / "out", "top"), (Strings{"5", "6"}));
+           EXPECT_THAT(published_files(folder / ".headrace/pipeline/held"), IsEmpty());
+         }});
+}
+
 TEST_P(ExactlyOnceTest, FreshRun) {
   sweep({.sink = "path: out\nmax_records: 4", .fresh = true, .check = expect_in_order});
 }

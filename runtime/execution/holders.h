@@ -1,0 +1,48 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "runtime/execution/job.h"
+#include "runtime/pipeline/pipeline.h"
+#include "runtime/stage/holder.h"
+
+namespace headrace {
+
+inline Holder& holder_of(const PipelineStage& stage) {
+  return static_cast<Holder&>(*stage.instance);
+}
+
+// The holders of a run, for the thread that reads. At the end of the input they are emptied one by
+// one, upstream first. A run that is cut off in that finishes it before it reads anything new.
+class Holders {
+ public:
+  explicit Holders(const Pipeline& pipeline);
+
+  bool any() const { return !stages_.empty(); }
+
+  // Once the stages are open. Throws if the state has records for a stage that is gone.
+  void resume(const StateStore& store, const Environment& environment);
+  // After a checkpoint, and before any job: deletes the spill files that no holder names.
+  void sweep(const Environment& environment) const;
+
+  // Makes an empty job fetch what is due, if anything is.
+  bool fetch_due(Job& job) const;
+  void note_input() { had_input_ = true; }
+  bool is_ending() const { return ended_ > 0; }
+  // With no job under way: ends the next one's input. False once all are through.
+  bool end_next();
+  // Whether records that an earlier run took are among those that this one gives.
+  bool inherited() const { return inherited_; }
+  void save(StateChanges& changes) const;
+
+ private:
+  const Pipeline& pipeline_;
+  std::vector<const PipelineStage*> stages_;
+  std::size_t ended_ = 0;
+  bool had_input_ = false;
+  bool inherited_ = false;
+  bool keeps_holding_ = false;
+};
+
+}  // namespace headrace

@@ -1,0 +1,70 @@
+#include "stages/processors/summaries/accumulator.h"
+
+#include "record/scalar.h"
+#include "runtime/holding/packed_records.h"
+#include "stages/processors/summaries/order_key.h"
+
+namespace headrace {
+namespace {
+
+bool counts(Measure measure) { return measure <= Measure::CountDistinct; }
+bool sums(Measure measure) { return measure == Measure::Sum || measure == Measure::Mean; }
+bool compares(Measure measure) { return measure == Measure::Min || measure == Measure::Max; }
+
+}  // namespace
+
+bool Accumulator::prefers(Measure measure, std::string_view order) const {
+  if (count_ == 0 || measure == Measure::Last) return true;
+  const std::string_view own(picked_.data(), order_size_);
+  return measure == Measure::Min ? order < own : measure == Measure::Max && order > own;
+}
+
+std::size_t Accumulator::offer(Measure measure, const Value& value, Buffer& scratch, Arena& arena) {
+  scratch.truncate(0);
+  if (compares(measure)) append_order_key(value, {}, scratch, arena);
+  if (!prefers(measure, scratch.view())) return 0;
+  const std::size_t before = picked_.capacity();
+  count_ = 1;
+  order_size_ = scratch.size();
+  pack_value(value, scratch);
+  picked_ = scratch.view();
+  return picked_.capacity() - before;
+}
+
+void Accumulator::pack(Measure measure, Buffer& out) const {
+  pack_number(count_, out);
+  if (count_ == 0 || counts(measure)) return;
+  if (sums(measure)) return sum_.pack(out);
+  pack_number(order_size_, out);
+  pack_text(picked_, out);
+}
+
+void Accumulator::add_packed(Measure measure, Unpacker& bytes) {
+  const std::uint64_t count = bytes.number();
+  if (count > 0 && sums(measure)) {
+    sum_.add_packed(bytes);
+  } else if (count > 0 && !counts(measure)) {
+    const std::size_t order_size = bytes.number();
+    const std::string_view picked = bytes.text();
+    if (prefers(measure, picked.substr(0, order_size))) {
+      order_size_ = order_size;
+      picked_ = picked;
+    }
+  }
+  count_ += count;
+}
+
+Value Accumulator::result(Measure measure, Memory& memory) const {
+  if (counts(measure)) return Value::integer(static_cast<std::int64_t>(count_));
+  if (count_ == 0) return {};
+  if (measure == Measure::Sum) return sum_.total(memory.arena);
+  if (measure == Measure::Mean) return sum_.mean(count_, memory.arena);
+  Unpacker bytes(std::string_view(picked_).substr(order_size_));
+  const Value value = unpack_value(bytes, memory);
+  const bool may_be_number = compares(measure) && value.is_text() && !value.is_masked();
+  const std::optional<Value> number = may_be_number ? parse_number(value.as_text()) : std::nullopt;
+  if (!number) return value;
+  return number->type() == Type::Double ? Value::decimal(value.as_text()) : *number;
+}
+
+}  // namespace headrace

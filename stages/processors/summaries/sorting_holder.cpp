@@ -1,0 +1,108 @@
+#include "stages/processors/summaries/sorting_holder.h"
+
+#include <fmt/format.h>
+
+#include "runtime/stage/record_changes.h"
+#include "stages/processors/summaries/order_key.h"
+
+namespace headrace {
+namespace {
+
+constexpr const char* kStateKey = "state";
+
+}  // namespace
+
+void SortingHolder::read_common_settings(Settings& settings, const std::string& signature) {
+  windows_.emplace(settings, traits);
+  memory_ = settings.size({.key = "memory",
+                           .help = "What exceeds this goes to files in the state folder.",
+                           .fallback = "128 MB",
+                           .min = 64'000});
+  traits.needs_end = !windows_->are_set();
+  signature_ = signature + windows_->signature();
+}
+
+void SortingHolder::open(const Opening& opening) {
+  name_ = opening.name;
+  last_saved_ = opening.saved.get(kStateKey).value_or("{}");
+  Json saved = Json::parse(last_saved_);
+  if (saved["signature"] != signature_) {
+    if (!saved["runs"].empty()) {
+      throw std::runtime_error(fmt::format(
+          "'{}' holds records from an earlier run, which had other settings for it. Run the "
+          "pipeline once as it was, or read everything again with --fresh",
+          name_));
+    }
+    saved = {};
+  }
+  windows_->open(opening.environment, saved["windows"]);
+  store_.emplace(opening.environment, memory_, combiner(), saved["runs"]);
+  seal();
+}
+
+const Value& SortingHolder::field_of(const FieldPath& path, const Record& record,
+                                     Evaluation& evaluation) {
+  static constexpr Value kNull;
+  const Value* value = path.find(record.root);
+  if (value != nullptr) return *value;
+  if (record.root.is_map() && record.root.shape()->from_header() && path.depth() == 1)
+    require_field(path, record, evaluation);
+  return kNull;
+}
+
+void SortingHolder::start_key(std::int64_t window, Buffer& key) const {
+  key.truncate(0);
+  if (windows_->are_set()) append_ordered(window, key);
+}
+
+bool SortingHolder::is_due(std::string_view key) const {
+  return is_ending_ || (windows_->are_set() && read_ordered(key) < due_before_);
+}
+
+void SortingHolder::advance() {
+  windows_->tick();
+  if (windows_->closed_before() != due_before_) seal();
+}
+
+void SortingHolder::end_input(bool had_input) {
+  seal();
+  if (had_input && !store_->first_key()) end_with_nothing();
+  is_ending_ = true;
+  seal();
+}
+
+void SortingHolder::seal() {
+  flush();
+  store_->seal();
+  due_before_ = windows_->closed_before();
+  look_for_due();
+}
+
+void SortingHolder::look_for_due() {
+  const std::optional<std::string_view> first = store_->first_key();
+  is_ending_ &= first.has_value();
+  has_due_ = first && is_due(*first);
+}
+
+Holder::Released SortingHolder::release(Buffer& block, std::size_t bytes) {
+  if (!has_due_) return {};
+  const Released released = write_due(block, bytes);
+  look_for_due();
+  return released;
+}
+
+void SortingHolder::save(StateWriter& state) {
+  flush();
+  const Json runs = store_->save();
+  std::string saved =
+      dump({{"signature", signature_}, {"windows", windows_->save()}, {"runs", runs}});
+  if (saved == last_saved_) return;
+  state.put(kStateKey, last_saved_ = std::move(saved));
+  if (runs.empty()) {
+    state.erase(kHoldsKey);
+  } else {
+    state.put(kHoldsKey, "1");
+  }
+}
+
+}  // namespace headrace

@@ -29,6 +29,10 @@ if(HEADRACE_CANVAS)
   add_subdirectory(ui)
 endif()
 
+include(cmake/plugin_api.cmake)
+include(cmake/install.cmake)
+include(cmake/packages.cmake)
+
 if(HEADRACE_TESTS)
   enable_testing()
   add_subdirectory(tests)

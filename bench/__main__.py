@@ -6,7 +6,18 @@ import sys
 import tempfile
 from pathlib import Path
 
-from bench import canvas, comparison, daemon, database, kafka, report, scaling, small_files, stages
+from bench import (
+    canvas,
+    comparison,
+    daemon,
+    database,
+    kafka,
+    queries,
+    report,
+    scaling,
+    small_files,
+    stages,
+)
 from bench.files import CACHE, ROOT
 from bench.jobs import JOBS
 from bench.measure import Bench, BenchError
@@ -20,6 +31,7 @@ SECTIONS = {
     "canvas": canvas.section,
     "kafka": kafka.section,
     "database": database.section,
+    "queries": queries.section,
 }
 
 

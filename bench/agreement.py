@@ -2,7 +2,7 @@
 
 import csv
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import zip_longest
 from pathlib import Path
 
@@ -32,7 +32,7 @@ def parse(line: Line | None, *, error: bool) -> object:
     return {name: value for name, value in fields.items() if value is not None}
 
 
-def compare(ours: Path, theirs: Path, label: str) -> tuple[int, int]:
+def compare(ours: Path, theirs: Path, label: str, sorted_by: Sequence[str] = ()) -> tuple[int, int]:
     """The numbers of records written and rejected. Raises at the first that differs in place."""
 
     def count(folder: str) -> int:
@@ -41,6 +41,8 @@ def compare(ours: Path, theirs: Path, label: str) -> tuple[int, int]:
         for number, pair in enumerate(pairs, 1):
             if pair[0] != pair[1]:
                 left, right = (parse(line, error=folder == "errors") for line in pair)
+                if sorted_by and isinstance(left, dict) and isinstance(right, dict):
+                    left, right = ([side[key] for key in sorted_by] for side in (left, right))
                 if left != right:
                     raise BenchError(
                         f"{label} disagrees at record {number:,} of {folder}:\n"
@@ -48,7 +50,26 @@ def compare(ours: Path, theirs: Path, label: str) -> tuple[int, int]:
                     )
         return number
 
+    if sorted_by and len({sum(map(hash, lines(side / "records"))) for side in (ours, theirs)}) > 1:
+        raise BenchError(f"{label} wrote other records")
+    if any(path.is_dir() for path in (ours / "records").iterdir()):
+        return compare_partitions(ours / "records", theirs / "records", label), count("errors")
     return count("records"), count("errors")
+
+
+def compare_partitions(ours: Path, theirs: Path, label: str) -> int:
+    """The number of records. Folders must have the same names, and the same lines in any order."""
+
+    def summarise(table: Path) -> dict[str, tuple[int, int]]:
+        return {
+            folder.name: (sum(1 for _ in lines(folder)), sum(map(hash, lines(folder))))
+            for folder in table.iterdir()
+        }
+
+    left, right = summarise(ours), summarise(theirs)
+    if differing := sorted(name for name in left | right if left.get(name) != right.get(name)):
+        raise BenchError(f"{label} disagrees in the partition {differing[0]}")
+    return sum(rows for rows, _ in left.values())
 
 
 def fingerprint(files: Iterable[Path]) -> int:

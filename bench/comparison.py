@@ -15,7 +15,7 @@ Each run is a fresh process with default settings, reads cached input and syncs 
 Headrace is timed from launch to exit. The peers' times leave out Python's start-up, imports and
 exit; their memory includes the interpreter, and any input that they map. Speed is the fastest
 peer's time divided by the row's. In a warm-up round, all wrote and rejected the same records in
-the same order:"""
+the same order, or for a table in the same partitions:"""
 
 
 def measure(bench: Bench, job: Job) -> tuple[list[list[str]], str]:
@@ -30,7 +30,7 @@ def measure(bench: Bench, job: Job) -> tuple[list[list[str]], str]:
     runs["Headrace"]()
     for peer in job.peers:
         runs[peer.name]()
-        written, rejected = compare(ours, theirs, f"{job.name}: {peer.name}")
+        written, rejected = compare(ours, theirs, f"{job.name}: {peer.name}", job.sorted_by)
 
     results = bench.interleave(runs)
     bench.clear(ours)

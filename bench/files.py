@@ -11,7 +11,7 @@ from bench.make_data import KINDS
 
 ROOT = Path(__file__).resolve().parent.parent
 CACHE = ROOT / "build/bench"
-SUFFIXES = {"taxi": ".csv", "events": ".json", "weblog": ".log"}
+SUFFIXES = {"taxi": ".csv", "events": ".json", "weblog": ".log", "w3c": ".log", "people": ".dat"}
 
 
 def example(name: str) -> Path:

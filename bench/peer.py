@@ -17,7 +17,7 @@ def main(job: str, name: str, source: Path, output: Path) -> None:
     for folder in ("records", "errors"):
         (output / folder).mkdir(parents=True)
     peer.work(source, output)
-    for path in (*output.glob("*/*"), *output.iterdir(), output):
+    for path in (*output.rglob("*"), output):
         sync(path)
     print(time.perf_counter() - start)
 

@@ -1,9 +1,29 @@
 #include <CLI/CLI.hpp>
 
 #include "cli/commands.h"
+#include "cli/manual.h"
+#include "cli/plugin.h"
 
 namespace headrace::cli {
 namespace {
+
+CommandHelp help_of(const CLI::App& app) {
+  CommandHelp help{app.get_name(), app.get_description()};
+  for (const CLI::Option* option : app.get_options()) {
+    if (option == app.get_help_ptr()) continue;
+    auto& added = help.options.emplace_back();
+    for (const std::string& name : option->get_snames()) added.flags.push_back("-" + name);
+    for (const std::string& name : option->get_lnames()) added.flags.push_back("--" + name);
+    const std::string type = option->get_expected_min() > 0 ? option->get_type_name() : "";
+    added.value = added.flags.empty() ? option->get_name() : type.substr(0, type.find(":INT"));
+    added.help = option->get_description();
+    added.required = option->get_required();
+  }
+  for (const CLI::App* command : app.get_subcommands({})) {
+    if (!command->get_group().empty()) help.commands.push_back(help_of(*command));
+  }
+  return help;
+}
 
 class CommandLine {
  public:
@@ -14,6 +34,8 @@ class CommandLine {
     add_checks();
     add_test();
     add_helpers();
+    add_plugin();
+    add_manual();
     add_daemon();
     add_remote();
   }
@@ -33,7 +55,17 @@ class CommandLine {
 
  private:
   CLI::App& command(const char* name, const char* help, std::function<int()> action) {
-    return *app_.add_subcommand(name, help)->callback([this, action = std::move(action)] {
+    return command_in(app_, name, help, [name = std::string(name), action = std::move(action)] {
+      // Other commands speak of a refused plugin only where a stage type is unknown.
+      use_plugins(name == "stages" || name == "daemon");
+      return action();
+    });
+  }
+
+  // One that loads no plugins.
+  CLI::App& command_in(CLI::App& parent, const char* name, const char* help,
+                       std::function<int()> action) {
+    return *parent.add_subcommand(name, help)->callback([this, action = std::move(action)] {
       exit_code_ = action();
     });
   }
@@ -113,6 +145,36 @@ class CommandLine {
     list.add_flag("--json", stages_.json, "Prints every setting and function as JSON");
     list.add_flag("--markdown", stages_.markdown, "Prints the whole reference");
     list.add_flag("--schema", stages_.schema, "Prints a JSON Schema of pipeline files");
+  }
+
+  void add_plugin() {
+    CLI::App& plugin = *app_.add_subcommand("plugin", "Manages stages of your own");
+    plugin.require_subcommand(1);
+    command_in(plugin, "new", "Makes a project with a stage and its test",
+               [this] { return new_plugin(plugin_); })
+        .add_option("NAME", plugin_, "Of the folder, the plugin and its stage type")
+        ->required();
+    command_in(plugin, "install", "Builds and installs a plugin, or replaces it",
+               [this] { return install_plugin(plugin_); })
+        .add_option("PATH", plugin_, "Its project's folder, or the built NAME.so")
+        ->required();
+    command_in(plugin, "list", "Lists the plugins, and why any is refused", list_plugins);
+    command_in(plugin, "remove", "Removes a plugin", [this] { return remove_plugin(plugin_); })
+        .add_option("NAME", plugin_, "The plugin")
+        ->required();
+  }
+
+  // The build runs these, for the files that it installs.
+  void add_manual() {
+    const auto print = [](const std::string& text) {
+      return std::cout << text << std::flush ? kDone : kFailed;
+    };
+    command_in(app_, "man-page", "", [=, this] {
+      return print(man_page(help_of(app_), HEADRACE_VERSION));
+    }).group("");
+    command_in(app_, "bash-completion", "", [=, this] {
+      return print(bash_completion(help_of(app_)));
+    }).group("");
   }
 
   void add_daemon() {
@@ -208,6 +270,7 @@ class CommandLine {
   TapArguments tap_;
   std::vector<std::string> files_;
   std::string rule_;
+  std::string plugin_;
   bool connect_ = false;
 };
 

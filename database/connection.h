@@ -64,10 +64,15 @@ class Connection {
   virtual void roll_back() { execute("ROLLBACK", {}); }
   // Within a transaction: undoes `work` if it throws an `Error`, and returns that.
   std::optional<Error> attempt(absl::FunctionRef<void()> work);
+  // For a confined connection: keeps `work` from changing anything. If it throws, that ends the
+  // connection's use.
+  virtual void only_reading(absl::FunctionRef<void()> work) = 0;
 
   virtual std::vector<Column> columns_of(const TableName& table);
   virtual std::vector<std::string> primary_key_of(const TableName& table) = 0;
   virtual std::vector<std::string> indexes_of(const TableName& table) = 0;
+  // The other tables that have a foreign key to it.
+  virtual std::vector<std::string> referrers_of(const TableName& table) = 0;
   // Nobody can commit while a result is open.
   virtual bool reading_blocks_writers() { return false; }
 
@@ -85,6 +90,8 @@ struct ConnectOptions {
   // Called several times a second while the database works or waits, on any thread. What it throws
   // ends the call, and the connection's use.
   std::function<void()> keep_waiting = [] {};
+  // With `Read`: it is kept for long, and runs SQL that must reach nothing but this database's rows.
+  bool is_confined = false;
 };
 
 // Throws `Outage`, or for a lasting fault a `std::runtime_error` that names the database.

@@ -91,20 +91,23 @@ std::string_view Dialect::type_for(Kind kind, bool indexed) const {
   return type;
 }
 
-std::string Dialect::insert(const Insertion& insertion) const {
+std::string Dialect::insert(const Insertion& insertion, std::size_t rows) const {
   const auto& [table, columns, key] = insertion;
   if (columns.empty()) return fmt::format("INSERT INTO {} DEFAULT VALUES", quoted(table));
-  std::vector<std::string> placeholders;
+  std::string values;
+  for (std::size_t at = 0; at < rows * columns.size(); ++at) {
+    if (at > 0) values += at % columns.size() == 0 ? "), (" : ", ";
+    values += placeholder(at + 1);
+  }
   std::vector<std::string> updates;
   for (const std::string& column : columns) {
-    placeholders.push_back(placeholder(placeholders.size() + 1));
     if (!key.empty() && std::ranges::count(key, column) == 0)
       updates.push_back(fmt::format("{0} = excluded.{0}", quoted(column)));
   }
   // COPY also takes a given value for an identity column.
   std::string sql =
       fmt::format("INSERT INTO {} ({}) {}VALUES ({})", quoted(table), quoted_list(columns),
-                  loads_copy_text ? "OVERRIDING SYSTEM VALUE " : "", fmt::join(placeholders, ", "));
+                  loads_copy_text ? "OVERRIDING SYSTEM VALUE " : "", values);
   if (key.empty() || !has_upsert) return sql;
   return fmt::format("{} ON CONFLICT ({}) DO {}{}", sql, quoted_list(key),
                      updates.empty() ? "NOTHING" : "UPDATE SET ", fmt::join(updates, ", "));

@@ -40,8 +40,8 @@ struct Dialect {
   std::string placeholder(std::size_t number) const;
   // The type of a new column.
   std::string_view type_for(Kind kind, bool indexed) const;
-  // For one row. The key counts only with `has_upsert`.
-  std::string insert(const Insertion& insertion) const;
+  // The key counts only with `has_upsert`. Without columns, it is for one row.
+  std::string insert(const Insertion& insertion, std::size_t rows = 1) const;
 
   Family family = Standard;
   char quote = '"';

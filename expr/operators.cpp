@@ -7,6 +7,7 @@
 
 #include "expr/compare.h"
 #include "expr/text_builder.h"
+#include "record/exact_number.h"
 
 namespace headrace::expr {
 namespace {
@@ -15,6 +16,7 @@ namespace {
 struct Add {
   static constexpr char kSymbol = '+';
   static double doubles(double a, double b) { return a + b; }
+  static void decimals(ExactNumber& a, const ExactNumber::Term& b) { a.add(b); }
   static bool integers(std::int64_t a, std::int64_t b, std::int64_t& result) {
     return !__builtin_add_overflow(a, b, &result);
   }
@@ -23,6 +25,11 @@ struct Add {
 struct Subtract {
   static constexpr char kSymbol = '-';
   static double doubles(double a, double b) { return a - b; }
+  static void decimals(ExactNumber& a, const ExactNumber::Term& b) {
+    a.multiply({.units = -1});
+    a.add(b);
+    a.multiply({.units = -1});
+  }
   static bool integers(std::int64_t a, std::int64_t b, std::int64_t& result) {
     return !__builtin_sub_overflow(a, b, &result);
   }
@@ -31,6 +38,7 @@ struct Subtract {
 struct Multiply {
   static constexpr char kSymbol = '*';
   static double doubles(double a, double b) { return a * b; }
+  static void decimals(ExactNumber& a, const ExactNumber::Term& b) { a.multiply(b); }
   static bool integers(std::int64_t a, std::int64_t b, std::int64_t& result) {
     return !__builtin_mul_overflow(a, b, &result);
   }
@@ -46,12 +54,31 @@ struct Remainder {
   }
 };
 
+// Nothing unless both are numbers, within the limit on digits.
+template <typename Operation>
+std::optional<Value> calculate_exactly(Value a, Value b, Arena& arena) {
+  auto left = ExactNumber::term_of(a.is_null() ? Value::integer(0) : a, arena);
+  auto right = ExactNumber::term_of(b.is_null() ? Value::integer(0) : b, arena);
+  if (!left || !right) return std::nullopt;
+  left->kind = right->kind = ExactNumber::Kind::Decimal;
+  ExactNumber result;
+  result.add(*left);
+  Operation::decimals(result, *right);
+  return result.value(arena);
+}
+
 template <typename Operation>
 Value calculate(Evaluation& evaluation, Value a, Value b) {
   std::int64_t result = 0;
   if (a.type() == Type::Integer && b.type() == Type::Integer &&
       Operation::integers(a.as_integer(), b.as_integer(), result)) {
     return Value::integer(result);
+  }
+  if constexpr (requires { Operation::decimals; }) {
+    if (a.type() == Type::Decimal || b.type() == Type::Decimal) {
+      if (const auto exact = calculate_exactly<Operation>(a, b, evaluation.batch.memory.arena))
+        return *exact;
+    }
   }
   if (is_fractional(a) || is_fractional(b)) {
     const double left = to_double(evaluation, a);

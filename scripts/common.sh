@@ -4,6 +4,9 @@ set -euo pipefail
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd -P)
 
+# The tests and the generated docs know nothing of the plugins that a developer has installed.
+export HEADRACE_PLUGIN_PATH=
+
 install_packages() { "$root/scripts/install-packages" "$@"; }
 
 # build_folder PRESET prints the folder that CMakePresets.json gives the preset.

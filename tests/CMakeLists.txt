@@ -38,6 +38,13 @@ gtest_discover_tests(headrace-tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
   PROPERTIES TIMEOUT 300 ENVIRONMENT "RC_PARAMS=seed=1" FIXTURES_REQUIRED servers
   ENVIRONMENT_MODIFICATION HEADRACE_TEST_SERVERS=set:${servers})
 
+# A plugin is built without the sanitizers, so it would not fit a program that has them.
+if(NOT HEADRACE_SANITIZE)
+  add_test(NAME Plugins.OutsideTheTree
+    COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/plugins/outside-the-tree ${PROJECT_BINARY_DIR})
+  set_tests_properties(Plugins.OutsideTheTree PROPERTIES TIMEOUT 300)
+endif()
+
 if(HEADRACE_CANVAS)
   add_subdirectory(ui)
 endif()

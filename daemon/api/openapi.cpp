@@ -1,5 +1,6 @@
 #include <absl/strings/ascii.h>
 
+#include "daemon/api/queries.h"
 #include "daemon/api/routes.h"
 
 namespace headrace::daemon {
@@ -18,12 +19,13 @@ Json parameters_of(const Route& route) {
   if (route.method != "GET") return parameters;
   for (const Argument& argument : route.arguments) {
     Json schema{{"type", argument.type}};
-    if (argument.type == "integer")
+    if (argument.type == "integer" && !argument.required)
       schema.update({{"minimum", 0}, {"maximum", argument.max}, {"default", argument.fallback}});
     parameters.push_back({{"name", argument.name},
                           {"in", "query"},
                           {"description", argument.help},
                           {"schema", schema}});
+    if (argument.required) parameters.back()["required"] = true;
   }
   return parameters;
 }
@@ -38,11 +40,21 @@ Json body_of(const Route& route) {
           {"content", {{"application/json", {{"schema", schema}}}}}};
 }
 
+Json content_of(const Route& route) {
+  Json content{{route.content_type, Json::object()}};
+  if (!route.answers_rows) return content;
+  content["application/json"]["schema"] = {{"type", "array"}, {"items", {{"type", "object"}}}};
+  content["text/csv"] = Json::object();
+  return content;
+}
+
 }  // namespace
 
-Json openapi_document() {
+Json openapi_document(Supervisor& supervisor) {
+  std::vector<Route> all = routes();
+  std::ranges::move(query_routes(supervisor), std::back_inserter(all));
   Json document{{"openapi", "3.1.0"}, {"info", {{"title", "Headrace daemon"}, {"version", "1"}}}};
-  for (const Route& route : routes()) {
+  for (const Route& route : all) {
     Json operation{{"summary", route.summary}, {"security", Json::array()}};
     if (route.needs != Right::None) operation["security"].push_back({{"token", Json::array()}});
     if (route.needs == Right::Read)
@@ -52,7 +64,7 @@ Json openapi_document() {
     if (route.method != "GET" && !route.arguments.empty())
       operation["requestBody"] = body_of(route);
     operation["responses"]["200"] = {{"description", route.answer},
-                                     {"content", {{route.content_type, Json::object()}}}};
+                                     {"content", content_of(route)}};
     operation["responses"]["default"] = {{"$ref", "#/components/responses/Error"}};
     document["paths"][route.path][absl::AsciiStrToLower(route.method)] = std::move(operation);
   }

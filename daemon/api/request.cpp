@@ -28,12 +28,17 @@ const Argument& declared(const Route& route, const std::string& name) {
     if (argument.name == name) return argument;
     names.push_back(argument.name);
   }
-  throw ApiError(ApiError::BadRequest,
-                 fmt::format("this request has no `{}`. {}", text::abbreviate(name, 60),
-                             text::suggest(name, names)));
+  refuse_argument(name, names);
 }
 
 }  // namespace
+
+void refuse_argument(const std::string& name, const std::vector<std::string>& known) {
+  std::string hint = text::suggest(name, known);
+  if (hint.empty() && !known.empty()) hint = fmt::format("It takes: {}.", fmt::join(known, ", "));
+  throw ApiError(ApiError::BadRequest,
+                 fmt::format("this request has no `{}`. {}", text::abbreviate(name, 60), hint));
+}
 
 const Route& find_route(const std::string& method, const std::vector<std::string>& steps,
                         std::map<std::string, std::string>& named) {
@@ -49,7 +54,7 @@ const Route& find_route(const std::string& method, const std::vector<std::string
                  fmt::format("this route takes {}", fmt::join(methods, " or ")));
 }
 
-Json query_arguments(const Route& route, const std::multimap<std::string, std::string>& query) {
+Json query_arguments(const Route& route, const UrlArguments& query) {
   Json arguments = Json::object();
   for (const Argument& argument : route.arguments) {
     arguments[argument.name] = argument.type == "integer" ? Json(argument.fallback) : Json(false);

@@ -14,7 +14,8 @@ constexpr std::size_t kMaxBodyBytes = 16'000'000;
 const Route& find_route(const std::string& method, const std::vector<std::string>& steps,
                         std::map<std::string, std::string>& named);
 
-Json query_arguments(const Route& route, const std::multimap<std::string, std::string>& query);
+[[noreturn]] void refuse_argument(const std::string& name, const std::vector<std::string>& known);
+Json query_arguments(const Route& route, const UrlArguments& query);
 Json body_arguments(const Route& route, const std::string& body);
 
 }  // namespace headrace::daemon

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "daemon/api/queries.h"
 #include "daemon/api/save_case.h"
 #include "daemon/api_error.h"
 #include "daemon/supervisor/preview_sessions.h"
@@ -112,6 +113,8 @@ std::vector<Route> make_routes() {
       "`reason`, `mode`, `next_run`, `pid` and `refused`.";
   const std::string validation =
       "`valid`, and `problems` with `line`, `column`, `message`, `hint` and `setting`.";
+  const std::string html = "text/html; charset=utf-8";
+  const std::string page_for_browsers = "A page. A browser gives the token as a Basic password.";
   const Argument source{
       .name = "source", .type = "string", .help = "The pipeline's YAML.", .required = true};
   const Argument name{"name", "string", "The name that it has or will have, for its parameters."};
@@ -149,10 +152,10 @@ std::vector<Route> make_routes() {
       {"GET",
        "/api/v1/openapi.json",
        Right::Read,
-       "This document.",
+       "This document, with a path for each published query.",
        "OpenAPI 3.1.",
        {},
-       [](Call&) { return dump(openapi_document(), 2); }},
+       [](Call& call) { return dump(openapi_document(call.services.supervisor), 2); }},
       {"GET",
        "/api/v1/stages",
        Right::Read,
@@ -283,6 +286,39 @@ std::vector<Route> make_routes() {
        "`stages`, each with counts and `rows`.",
        {{"limit", "integer", "The most rows for each stage.", 10, 1000}, wait},
        snapshot},
+
+      {"GET",
+       one + "/queries",
+       Right::Read,
+       "The queries that it publishes.",
+       "A list with `name`, `description`, `parameters`, `path` and `form`.",
+       {},
+       list_queries},
+      {.method = "GET",
+       .path = one + "/queries/{query}",
+       .needs = Right::Read,
+       .summary = "Runs a published query, with an argument for each of its parameters.",
+       .answer = "A list of rows.",
+       .arguments = {format_argument()},
+       .handle = answer_query,
+       .answers_rows = true},
+      {"GET",
+       "/queries",
+       Right::Read,
+       "Links to the forms of all published queries.",
+       page_for_browsers,
+       {},
+       show_query_index,
+       html},
+      {.method = "GET",
+       .path = "/queries/{name}/{query}",
+       .needs = Right::Read,
+       .summary = "A query's form, and with arguments its result.",
+       .answer = page_for_browsers,
+       .arguments = {format_argument()},
+       .handle = show_query_form,
+       .content_type = html,
+       .answers_rows = true},
 
       {"POST", "/api/v1/previews", Right::Full, "Opens a preview session, and pins its sample.",
        previewed, preview,

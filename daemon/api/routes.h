@@ -19,10 +19,19 @@ struct Services {
   PreviewSessions& previews;
 };
 
+// What follows the `?`, decoded.
+using UrlArguments = std::multimap<std::string, std::string>;
+
 struct Call {
   Services& services;
   std::map<std::string, std::string> path;  // The parts in braces.
   Json arguments;  // From the query or the body, checked against the route.
+  UrlArguments url_arguments;
+
+  // Of the answer. A handler may change them.
+  int status = 200;
+  std::string content_type;
+  std::map<std::string, std::string> headers;
 };
 
 struct Argument {
@@ -45,10 +54,12 @@ struct Route {
   std::vector<Argument> arguments;  // In the query of a GET, and else in a JSON body.
   std::string (*handle)(Call&);
   std::string content_type = "application/json";
+  // Of a published query, which has arguments of its own. The handler checks them.
+  bool answers_rows = false;
 };
 
 const std::vector<Route>& routes();
-Json openapi_document();
+Json openapi_document(Supervisor& supervisor);
 std::string prometheus_text(Supervisor& supervisor);
 
 }  // namespace headrace::daemon

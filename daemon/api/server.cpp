@@ -27,6 +27,26 @@ std::vector<std::string> steps_of(const Request& request) {
   return steps;
 }
 
+// httplib's own reading loses the part of a value that comes before an `=`.
+UrlArguments url_arguments_of(const Request& request) {
+  UrlArguments arguments;
+  const std::size_t mark = request.target.find('?');
+  if (mark == std::string::npos) return arguments;
+  for (const absl::string_view argument :
+       absl::StrSplit(request.target.substr(mark + 1), '&', absl::SkipEmpty())) {
+    const std::pair<std::string, std::string> parts =
+        absl::StrSplit(argument, absl::MaxSplits('=', 1));
+    arguments.emplace(httplib::detail::decode_url(parts.first, true),
+                      httplib::detail::decode_url(parts.second, true));
+  }
+  return arguments;
+}
+
+// A browser keeps a Basic password and sends it by itself, so only these pages take one.
+bool is_for_browsers(const Request& request) {
+  return request.path == "/queries" || request.target.starts_with("/queries/");
+}
+
 // Before any of the body is read.
 std::size_t body_size(const Request& request) {
   if (request.has_header("Transfer-Encoding") || request.has_header("Content-Encoding")) {
@@ -68,9 +88,11 @@ class Dispatcher {
       Call call{services_};
       const Route& route = admit(request, call);
       if (body_size(request) > 0 && route.method != "GET") return false;
-      send(answer(route, request, "", call), has_body(request), response);
+      send(answer(route, request, "", call, response), has_body(request), response);
     } catch (const std::exception&) {
       send(refusal(), has_body(request), response);
+      if (response.status == ApiError::Unauthorized && is_for_browsers(request))
+        response.set_header("WWW-Authenticate", R"(Basic realm="Headrace queries")");
     }
     return true;
   }
@@ -84,7 +106,7 @@ class Dispatcher {
     try {
       if (!was_read) throw ApiError(ApiError::BadRequest, "the body was cut short");
       Call call{services_};
-      send(answer(admit(request, call), request, body, call), false, response);
+      send(answer(admit(request, call), request, body, call, response), false, response);
     } catch (const std::exception&) {
       send(refusal(), !was_read, response);
     }
@@ -92,7 +114,9 @@ class Dispatcher {
 
  private:
   const Route& admit(const Request& request, Call& call) const {
-    const Right right = tokens_.right_of(request.get_header_value("Authorization"));
+    const std::string authorization = request.get_header_value("Authorization");
+    const Right right = is_for_browsers(request) ? tokens_.browser_right_of(authorization)
+                                                 : tokens_.right_of(authorization);
     try {
       const Route& route = find_route(request.method, steps_of(request), call.path);
       if (right >= route.needs) return route;
@@ -100,19 +124,29 @@ class Dispatcher {
       if (right != Right::None) throw;
     }
     if (right == Right::Read)
-      throw ApiError(ApiError::Forbidden, "the read-only token is for status and metrics");
+      throw ApiError(ApiError::Forbidden, "the read-only token is for status, metrics and queries");
+    if (is_for_browsers(request)) {
+      throw ApiError(ApiError::Unauthorized,
+                     "sign in with any user name, and the daemon's read-only token as the password");
+    }
     throw ApiError(ApiError::Unauthorized,
                    "send `Authorization: Bearer TOKEN`, with the file `token` in the state folder");
   }
 
   static Answer answer(const Route& route, const Request& request, const std::string& body,
-                       Call& call) {
+                       Call& call, Response& response) {
     if (route.method != "GET" && !request.params.empty()) {
       throw ApiError(ApiError::BadRequest, "this request takes its arguments in a JSON body");
     }
-    call.arguments = route.method == "GET" ? query_arguments(route, request.params)
-                                           : body_arguments(route, body);
-    return {200, route.handle(call), route.content_type};
+    call.url_arguments = url_arguments_of(request);
+    if (!route.answers_rows) {
+      call.arguments = route.method == "GET" ? query_arguments(route, call.url_arguments)
+                                             : body_arguments(route, body);
+    }
+    call.content_type = route.content_type;
+    std::string content = route.handle(call);
+    for (const auto& [name, value] : call.headers) response.set_header(name, value);
+    return {call.status, std::move(content), call.content_type};
   }
 
   Services& services_;

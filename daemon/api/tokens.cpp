@@ -2,6 +2,7 @@
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/escaping.h>
+#include <absl/strings/match.h>
 #include <fmt/format.h>
 
 #include "daemon/state_files.h"
@@ -44,6 +45,17 @@ Tokens::Tokens(const fs::path& state)
 Right Tokens::right_of(std::string_view authorization) const {
   if (http::bears(authorization, full_)) return Right::Full;
   return http::bears(authorization, read_) ? Right::Read : Right::None;
+}
+
+Right Tokens::browser_right_of(std::string_view authorization) const {
+  constexpr absl::string_view kScheme = "Basic ";
+  const absl::string_view header(authorization.data(), authorization.size());
+  std::string login;
+  if (!absl::StartsWithIgnoreCase(header, kScheme) ||
+      !absl::Base64Unescape(header.substr(kScheme.size()), &login)) {
+    return right_of(authorization);
+  }
+  return std::min(right_of("Bearer " + login.substr(login.find(':') + 1)), Right::Read);
 }
 
 }  // namespace headrace::daemon

@@ -9,7 +9,7 @@ namespace headrace::daemon {
 
 enum class Right : std::uint8_t {
   None,
-  Read,  // Status and figures.
+  Read,  // Status, figures and published queries.
   Full,  // Records, logs, and running code.
 };
 
@@ -23,6 +23,9 @@ class Tokens {
 
   // For the value of an Authorization header.
   Right right_of(std::string_view authorization) const;
+  // The same, but it also takes a token as the password of the Basic scheme, with any user name.
+  // A browser sends that unasked, so it never gives more than `Read`.
+  Right browser_right_of(std::string_view authorization) const;
 
  private:
   std::string full_;

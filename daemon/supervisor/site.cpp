@@ -118,12 +118,12 @@ Json worker_request(const std::string& source, const LoadOptions& options) {
 }
 
 bool runs_the_same(const std::string& source, const std::string& other) {
-  const auto without_layout = [](const std::string& text) {
+  const auto what_runs = [](const std::string& text) {
     Node root = parse(text);
-    std::erase_if(root.items, [](const Node& item) { return item.key == "layout"; });
+    std::erase_if(root.items, [](const Node& item) { return item.key == "layout" || item.key == "queries"; });
     return root;
   };
-  return is_same(without_layout(source), without_layout(other));
+  return is_same(what_runs(source), what_runs(other));
 }
 
 }  // namespace headrace::daemon

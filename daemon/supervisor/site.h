@@ -50,7 +50,7 @@ class Site {
 
 // What a worker needs to load the pipeline.
 Json worker_request(const std::string& source, const LoadOptions& options);
-// Whether two sources differ in nothing but comments, spelling and `layout`.
+// Whether two sources differ in nothing but comments, spelling, `layout` and `queries`.
 bool runs_the_same(const std::string& source, const std::string& other);
 
 }  // namespace headrace::daemon

@@ -8,6 +8,7 @@
 #include "daemon/supervisor/child.h"
 #include "daemon/supervisor/log_book.h"
 #include "daemon/supervisor/pipeline_record.h"
+#include "runtime/pipeline/queries.h"
 
 namespace headrace::daemon {
 
@@ -53,6 +54,8 @@ class Supervised {
   void dismiss(const std::string& rule);
   std::vector<Delivery> unsent_alerts();
   void mark_sent(const Delivery& delivery);
+  // Those of the source that runs, or else of the file, with the parameters of the last start.
+  Queries queries();
   LogBook& log_book() { return log_; }
   const std::string& name() const { return name_; }
 
@@ -77,6 +80,7 @@ class Supervised {
 
   std::shared_ptr<Child> running_child();
   std::string ask_or_recall(const std::string& kind);
+  Queries load_queries(const std::string& source) const;
   void on_alert(const Json& alert);
   void update_alerts(const Json& live);
 
@@ -91,6 +95,13 @@ class Supervised {
   std::string title_;
   Supervision supervision_;
   Json refused_;  // The problems of a file that was not taken over.
+
+  // They hold connections, so they are kept until what they were loaded from changes.
+  struct {
+    std::string source;
+    Parameters parameters;
+    Queries queries;
+  } published_;
 
   std::string state_ = "stopped";
   std::string reason_;

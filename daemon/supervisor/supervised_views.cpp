@@ -169,4 +169,33 @@ void Supervised::mark_sent(const Delivery& delivery) {
   try_to_save();
 }
 
+Queries Supervised::queries() {
+  const Lock lock(mutex_);
+  const std::string source = record_.wanted ? record_.source : read_source();
+  if (source != published_.source || record_.parameters != published_.parameters)
+    published_ = {source, record_.parameters, load_queries(source)};
+  return published_.queries;
+}
+
+Queries Supervised::load_queries(const std::string& source) const {
+  std::vector<Diagnostic> problems;
+  const Document document(source, problems);
+  // Loading may start Python, to check a script.
+  if (problems.empty() && document.root().find("queries") == nullptr) return {};
+  // Since the last start, the file may have lost a parameter.
+  Parameters parameters = record_.parameters;
+  const Node* declared = document.root().find("parameters");
+  std::erase_if(parameters, [&](const auto& parameter) {
+    return declared == nullptr || declared->find(parameter.first) == nullptr;
+  });
+  Pipeline pipeline = load_pipeline(source, site_.options_for(name_, source, parameters));
+  // A problem may quote the file, which is not for the read-only token.
+  if (!pipeline.problems.empty()) {
+    throw ApiError(ApiError::Unavailable,
+                   fmt::format("{}.yaml has a problem in line {}, which `headrace validate` explains",
+                               name_, pipeline.problems[0].place.line));
+  }
+  return std::move(pipeline.queries);
+}
+
 }  // namespace headrace::daemon

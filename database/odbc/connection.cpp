@@ -103,6 +103,13 @@ class OdbcConnection final : public Connection {
   void commit() override { end(SQL_COMMIT); }
   void roll_back() override { end(SQL_ROLLBACK); }
 
+  // A driver may take the read-only mode for a mere hint, so nothing is ever committed.
+  void only_reading(absl::FunctionRef<void()> work) override {
+    set_autocommit(SQL_AUTOCOMMIT_OFF);
+    work();
+    roll_back();
+  }
+
   std::vector<Column> columns_of(const TableName& table) override {
     std::vector<Column> columns = Connection::columns_of(table);
     if (dialect_.family != Dialect::Postgres) return columns;
@@ -135,6 +142,18 @@ class OdbcConnection final : public Connection {
                            SQL_NTS, sql_text(table.table), SQL_NTS, SQL_INDEX_ALL, SQL_QUICK);
     });
     return names_in(catalog, 6, 8);
+  }
+
+  std::vector<std::string> referrers_of(const TableName& table) override {
+    Statement catalog(*link_);
+    catalog.run_catalog([&](SQLHANDLE handle) {
+      return SQLForeignKeys(handle, text_or_any(table.catalog), SQL_NTS, text_or_any(table.schema),
+                            SQL_NTS, sql_text(table.table), SQL_NTS, nullptr, 0, nullptr, 0,
+                            nullptr, 0);
+    });
+    std::vector<std::string> names = names_in(catalog, 7, 9);
+    std::erase(names, table.table);
+    return names;
   }
 
  private:

@@ -92,6 +92,13 @@ class PostgresConnection final : public Connection {
     execute("SET CONSTRAINTS ALL IMMEDIATE", {});
   }
 
+  // The rollback also undoes any change to the session's settings.
+  void only_reading(absl::FunctionRef<void()> work) override {
+    execute_soon("BEGIN READ ONLY");
+    work();
+    roll_back();
+  }
+
   std::vector<std::string> primary_key_of(const TableName& table) override {
     // A parent's key says nothing of the rows that it inherits.
     return ask_about(table,
@@ -106,6 +113,12 @@ class PostgresConnection final : public Connection {
     return ask_about(table,
                      "SELECT relname FROM pg_index JOIN pg_class ON pg_class.oid = indexrelid "
                      "WHERE indrelid = $1::regclass");
+  }
+
+  std::vector<std::string> referrers_of(const TableName& table) override {
+    return ask_about(table,
+                     "SELECT conrelid::regclass FROM pg_constraint WHERE confrelid = $1::regclass "
+                     "AND conrelid <> confrelid AND conparentid = 0");
   }
 
  private:

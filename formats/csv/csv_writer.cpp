@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <bit>
 
 #include "formats/csv/csv.h"
 #include "formats/json/json_text.h"
@@ -16,6 +17,37 @@ bool looks_like_formula(std::string_view text) {
   return first != std::string_view::npos &&
          std::string_view("=+-@\t\r\n").find(text[first]) != std::string_view::npos &&
          !parse_double(text);
+}
+
+// A reader marked it as free of some delimiter, so it is padded and has no quote or line end.
+bool is_plain(const Value& value) { return !value.is_free_of('\0'); }
+
+// Copies a padded text in whole blocks, with `to` for each `from`. It stops at a `to` that was
+// there already, and returns its place, or else `npos`. A row is too short to pay for choosing an
+// instruction set, so this uses the vectors that every processor has.
+std::size_t copy_replacing(std::string_view text, char from, char to, char* out) {
+  using Block [[gnu::vector_size(16)]] = char;
+  for (std::size_t at = 0; at < text.size(); at += sizeof(Block)) {
+    Block block;
+    std::memcpy(&block, text.data() + at, sizeof block);
+    const auto found = std::bit_cast<std::array<std::uint64_t, 2>>(block == to);
+    block ^= (block == from) & static_cast<char>(from ^ to);
+    std::memcpy(out + at, &block, sizeof block);
+    if ((found[0] | found[1]) != 0) return text.find(to, at);
+  }
+  return std::string_view::npos;
+}
+
+// The last of the values from `value` on that lie side by side in the input, with only `delimiter`
+// between them.
+const Value* last_of_run(const Value* value, const Value* last, char delimiter) {
+  const char* end = value->as_text().end();
+  for (++value; value != last && value->as_text().data() == end + 1 &&
+                value->is_free_of(delimiter) && *end == delimiter;
+       ++value) {
+    end = value->as_text().end();
+  }
+  return value - 1;
 }
 
 class CsvWriter final : public Writer {
@@ -58,6 +90,8 @@ class CsvWriter final : public Writer {
       while (value != values.data() + values.size()) {
         if (value->is_free_of(options_.delimiter) && copies_runs_) {
           value = write_run(value, value, values.data() + values.size(), out);
+        } else if (is_plain(*value) && copies_runs_) {
+          value = write_converted_run(value, values.data() + values.size(), out);
         } else if (value->is_text()) {
           written &= write_text((value++)->as_text(), out);
         } else {
@@ -96,19 +130,37 @@ class CsvWriter final : public Writer {
   // to `value` are known to. Returns the next value.
   const Value* write_run(const Value* first, const Value* value, const Value* last,
                          Buffer& out) const {
-    const char delimiter = options_.delimiter;
-    const char* const begin = first->as_text().data();
-    const char* end = value->as_text().end();
-    for (++value; value != last && value->as_text().data() == end + 1 &&
-                  value->is_free_of(delimiter) && *end == delimiter;
-         ++value) {
-      end = value->as_text().end();
-    }
-    const std::string_view run(begin, end);
+    value = last_of_run(value, last, options_.delimiter);
+    const std::string_view run(first->as_text().data(), value->as_text().end());
     char* next = copy_padded(run, out.reserve(run.size() + 1));
-    *next++ = delimiter;
+    *next++ = options_.delimiter;
     out.advance_to(next);
-    return value;
+    return value + 1;
+  }
+
+  // Likewise for values that were read with another delimiter. The run ends with the first that
+  // holds ours, which is all that can call for quotes.
+  const Value* write_converted_run(const Value* first, const Value* last, Buffer& out) const {
+    // Else a wide row in which every value holds ours would take quadratic time.
+    constexpr std::ptrdiff_t kLongestRun = 32;
+    last = first + std::min(last - first, kLongestRun);
+    const char theirs = *first->as_text().end();
+    const Value* value = first->is_free_of(theirs) ? last_of_run(first, last, theirs) : first;
+    const std::string_view run(first->as_text().data(), value->as_text().end());
+    char* const start = out.reserve(run.size() + 3);
+    const char ours = options_.delimiter;
+    const std::size_t clash = copy_replacing(run, value == first ? ours : theirs, ours, start);
+    char* next = start + run.size();
+    if (clash != std::string_view::npos) {
+      while (value->as_text().data() > run.data() + clash) --value;
+      next = start + (value->as_text().data() - run.data());
+      *next++ = '"';
+      next = copy_padded(value->as_text(), next);
+      *next++ = '"';
+    }
+    *next++ = ours;
+    out.advance_to(next);
+    return value + 1;
   }
 
   bool write_value(const Value& value, Buffer& out) const {

@@ -16,6 +16,7 @@ constexpr std::size_t kNone = std::string_view::npos;
 constexpr std::array<std::string_view, 12> kNames{
     "clientip",    "ident",      "auth",     "timestamp", "verb",     "request",
     "httpversion", "rawrequest", "response", "bytes",     "referrer", "agent"};
+constexpr std::string_view kExtraName = "extra";
 enum Slot : std::uint8_t {
   Client,
   Ident,
@@ -170,13 +171,19 @@ class ApacheDecoder final : public lines::LineDecoder {
             line, "LOG_LINE",
             fmt::format("the line is not in the common or combined log format: {}", fault));
       }
-      if (!parser.extra().empty()) root.add_field("extra", Value::text(parser.extra()), memory);
+      if (!parser.extra().empty()) root.add_field(kExtraName, Value::text(parser.extra()), memory);
       batch.add_record(root, line);
     });
   }
 };
 
 }  // namespace
+
+Columns apache_log_names() {
+  Columns names(kNames.begin(), kNames.end());
+  names.emplace_back(kExtraName);
+  return names;
+}
 
 std::shared_ptr<Reader> make_apache_log_reader(std::size_t max_record_bytes) {
   return std::make_shared<lines::UniformReader<ApacheDecoder>>(ApacheDecoder(), max_record_bytes);

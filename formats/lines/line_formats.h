@@ -32,6 +32,7 @@ struct FixedWidthOptions {
 };
 
 std::shared_ptr<Reader> make_apache_log_reader(std::size_t max_record_bytes);
+Columns apache_log_names();  // Every field that its records can have.
 // `columns` holds until the first `#Fields` line.
 std::shared_ptr<Reader> make_w3c_log_reader(Columns columns, std::size_t max_record_bytes);
 std::shared_ptr<Reader> make_text_reader(Joining joining, std::size_t max_record_bytes);

@@ -199,7 +199,7 @@ class ExpectationWriter {
     std::vector<std::string> patterns;
     Memory memory;
     for (const Record& record : records) {
-      const HiddenValues hidden = hidden_values_in(run_.job(), redactor_, record.source);
+      const HiddenValues hidden = run_.hidden_values(record.source);
       const Value shown = redactor_.redact(record.root.copy_into(memory), hidden, memory);
       patterns.push_back(pattern_for(record.root, shown, again[patterns.size()].root));
     }

@@ -47,6 +47,27 @@ bool is_same(const Value& a, const Value& b) {
   return a.is_container() && b.is_container() ? a.items().data() == b.items().data() : a == b;
 }
 
+std::vector<Rejection> rejections_at(const Job& job, std::size_t stage) {
+  std::vector<Rejection> found;
+  for (const Rejection& rejection : job.rejections) {
+    if (rejection.stage == stage) found.push_back(rejection);
+  }
+  std::ranges::stable_sort(found, {}, [](const Rejection& one) { return one.record.source; });
+  return found;
+}
+
+std::vector<Record> taken_by(const Job& job, std::size_t destination) {
+  const std::vector<Rejection> rejected = rejections_at(job, destination);
+  std::vector<Record> taken = job.stages[destination].input;
+  std::erase_if(taken, [&](const Record& record) {
+    return std::ranges::any_of(
+        std::ranges::equal_range(rejected, record.source, {},
+                                 [](const Rejection& one) { return one.record.source; }),
+        [&](const Rejection& one) { return is_same(one.record.root, record.root); });
+  });
+  return taken;
+}
+
 }  // namespace
 
 Spot locate(const Expectation& expectation, const Pipeline& pipeline) {
@@ -97,35 +118,32 @@ void CaseRun::place_stand_ins(const Case& test) {
   }
 }
 
-std::vector<Rejection> CaseRun::rejections(std::size_t stage) const {
-  std::vector<Rejection> found;
-  for (const Rejection& rejection : job().rejections) {
-    if (rejection.stage == stage) found.push_back(rejection);
-  }
-  std::ranges::stable_sort(found, {}, [](const Rejection& one) { return one.record.source; });
-  return found;
+HiddenValues CaseRun::hidden_values(std::optional<std::uint32_t> source) const {
+  // Any later job is of records that a stage held, which all came from the first.
+  return hidden_values_in(*preview_->jobs()[0], redactor(),
+                          preview_->jobs().size() == 1 ? source : std::nullopt);
 }
 
 std::vector<Rejection> CaseRun::errors(std::size_t stage) const {
-  return discards_[stage] ? std::vector<Rejection>() : rejections(stage);
+  std::vector<Rejection> found;
+  for (const auto& job : preview_->jobs()) {
+    if (!discards_[stage]) std::ranges::move(rejections_at(*job, stage), std::back_inserter(found));
+  }
+  return found;
 }
 
 std::size_t CaseRun::dropped(std::size_t stage) const {
-  const StageCounts& counts = job().stages[stage].counts;
-  return counts.dropped + (discards_[stage] ? counts.errors : 0);
+  const StageCounts counts = preview_->trace(true).counts(stage);
+  return counts.dropped - counts.merged + (discards_[stage] ? counts.errors : 0);
 }
 
 std::vector<Record> CaseRun::records(const Spot& spot) const {
-  if (spot.port) return job().lanes[*spot.port];
-  const std::vector<Rejection> rejected = rejections(spot.stage);
-  std::vector<Record> taken = job().stages[spot.stage].input;
-  std::erase_if(taken, [&](const Record& record) {
-    return std::ranges::any_of(
-        std::ranges::equal_range(rejected, record.source, {},
-                                 [](const Rejection& one) { return one.record.source; }),
-        [&](const Rejection& one) { return is_same(one.record.root, record.root); });
-  });
-  return taken;
+  std::vector<Record> found;
+  for (const auto& job : preview_->jobs()) {
+    std::ranges::copy(spot.port ? job->lanes[*spot.port] : taken_by(*job, spot.stage),
+                      std::back_inserter(found));
+  }
+  return found;
 }
 
 }  // namespace headrace::cases

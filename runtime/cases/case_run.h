@@ -29,7 +29,8 @@ class CaseRun {
 
   const Pipeline& pipeline() const { return pipeline_; }
   const Redactor& redactor() const { return preview_->redactor(); }
-  Job& job() const { return *preview_->jobs()[0]; }
+  // With `source`, only those of that input record, if it can be told.
+  HiddenValues hidden_values(std::optional<std::uint32_t> source = std::nullopt) const;
 
   // Those that leave by the port, or that the destination takes.
   std::vector<Record> records(const Spot& spot) const;
@@ -39,7 +40,6 @@ class CaseRun {
 
  private:
   void place_stand_ins(const Case& test);
-  std::vector<Rejection> rejections(std::size_t stage) const;
 
   Pipeline pipeline_;
   std::vector<bool> discards_;  // By stage: its rejections are drops, and no errors.

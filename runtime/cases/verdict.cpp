@@ -63,7 +63,7 @@ std::vector<Mismatch> compare(const ExpectedError& expected, const Rejection& er
 class Judge {
  public:
   Judge(const CaseRun& run, bool reveal, Verdict& verdict) : run_(run), verdict_(verdict) {
-    if (!reveal) hidden_ = hidden_values_in(run.job(), run.redactor());
+    if (!reveal) hidden_ = run.hidden_values();
   }
 
   void check(const Case& test) {

@@ -178,9 +178,11 @@ void Flow::hold(Job& job, std::size_t index, const Environment& environment) con
   if (!job.checkpoint) return;
   StateWriter state(job.changes, stage.owner);
   holder.save(state);
-  for (std::filesystem::path& spent : holder.take_spent_files()) {
-    job.chunk.actions.after_checkpoint.emplace_back(
-        [files = environment.files, path = std::move(spent)] { files->remove(path); });
+  if (std::vector<std::filesystem::path> spent = holder.take_spent_files(); !spent.empty()) {
+    job.chunk.actions.after_checkpoint.emplace_back([files = environment.files, spent] {
+      for (const std::filesystem::path& path : spent) files->remove(path);
+      files->sync_folder(spent[0].parent_path());
+    });
   }
 }
 

@@ -1,11 +1,15 @@
 #include "runtime/files/output_files.h"
 
 #include <absl/time/clock.h>
+#include <fcntl.h>
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <random>
 #include <set>
+
+#include "runtime/files/file_claims.h"
+#include "runtime/files/hive_names.h"
 
 namespace headrace {
 namespace {
@@ -14,6 +18,7 @@ namespace fs = std::filesystem;
 
 constexpr const char* kStateKey = "files";
 constexpr std::size_t kMostEarlierWriters = 100;
+constexpr std::size_t kWriterIdLength = 26;
 
 // Starts with the time, so that the files of a later writer sort later.
 std::string new_writer_id() {
@@ -21,6 +26,20 @@ std::string new_writer_id() {
       "{}{:08x}",
       absl::FormatTime("%Y%m%dT%H%M%E3S", absl::Now(), absl::UTCTimeZone()).erase(15, 1),
       std::random_device()());
+}
+
+void add_missing_folders(const fs::path& folder, std::set<fs::path>& missing) {
+  if (missing.contains(folder) || fs::exists(folder)) return;
+  missing.insert(folder);
+  add_missing_folders(folder.parent_path(), missing);
+}
+
+bool is_due(const OutputFiles::File& file) { return file.finished && !file.staged; }
+
+// One that stays, as after a power cut, does no harm.
+void remove_empty_partition(const fs::path& folder) {
+  if (hive::parse_folder(folder.filename().native()) && ::rmdir(folder.c_str()) == 0)
+    remove_empty_partition(folder.parent_path());
 }
 
 class FileFinisher final : public Destination {
@@ -37,7 +56,19 @@ class FileFinisher final : public Destination {
 
 }  // namespace
 
-void OutputFiles::open(const Opening& opening, fs::path root, std::size_t max_open_files) {
+std::optional<OutputFiles::Name> OutputFiles::parse_name(std::string_view without_suffix) {
+  const std::size_t dash = without_suffix.find_last_not_of("0123456789");
+  if (dash == std::string_view::npos || dash < kWriterIdLength || without_suffix[dash] != '-')
+    return std::nullopt;
+  const std::string_view id = without_suffix.substr(dash - kWriterIdLength, kWriterIdLength);
+  const std::size_t letter = id.find_first_not_of("0123456789abcdef");
+  if (letter != 8 || id[letter] != 'T') return std::nullopt;
+  return Name{without_suffix.substr(0, dash - kWriterIdLength), id};
+}
+
+void OutputFiles::open(const Opening& opening, fs::path root, std::size_t max_open_files,
+                       bool staging) {
+  staging_ = staging;
   system_ = opening.environment.files;
   access_ = opening.access;
   max_open_files_ = max_open_files;
@@ -48,6 +79,7 @@ void OutputFiles::open(const Opening& opening, fs::path root, std::size_t max_op
   }
   if (!root.empty()) wants_events_ = opening.wants_events;
   start_writer(opening, std::move(root));
+  FileClaims::of(opening.environment)->writer_ids.insert(writer_.id);
 }
 
 void OutputFiles::recover(const Json& saved, bool may_lose) {
@@ -58,18 +90,24 @@ void OutputFiles::recover(const Json& saved, bool may_lose) {
   next_number_ = saved.at("next_number");
   wants_events_ = saved.at("events");
   for (const Json& writer : saved.at("earlier")) earlier_.push_back(writer_from(writer));
+  for (const Json& entry : saved.value("replaced", Json::array()))
+    replaced_.push_back({from_saved(entry.at(0)), {entry.at(1), entry.at(2), entry.at(3)}});
 
   for (const Json& entry : saved.at("files")) {
-    File file{from_saved(entry.at("hidden")),
-              from_saved(entry.at("target")),
-              entry.at("length"),
-              true,
-              true,
-              0,
-              entry.at("finished")};
+    File file{.hidden = from_saved(entry.at("hidden")),
+              .target = from_saved(entry.at("target")),
+              .length = entry.at("length"),
+              .finished = true,
+              .recovered = true,
+              .overwrites = entry.value("overwrites", false),
+              .announced = entry.at("finished")};
     const bool exists = fs::exists(file.hidden);
     const bool renamed = entry.at("finished") && !exists;
-    if (!renamed && (!exists || fs::file_size(file.hidden) < file.length)) {
+    const bool is_damaged = !renamed && (!exists || fs::file_size(file.hidden) < file.length);
+    // With a part of the new result gone, the old one is all that is whole.
+    if (!replaced_.empty() && (is_damaged || (renamed && !fs::exists(file.target))))
+      replaced_.clear();
+    if (is_damaged) {
       if (may_lose) continue;
       throw DamagedState(fmt::format("{} held committed records, and is {}", file.hidden.native(),
                                      exists ? "cut short" : "gone"));
@@ -108,10 +146,16 @@ void OutputFiles::start_writer(const Opening& opening, fs::path root) {
     next_number_ = 1;
   }
   if (environment.restart != Restart::Fresh) return;
-  // Files in a folder that the pipeline no longer writes to are not replaced by anything.
+  const bool only_finishes = writer_.root.empty();
+  const std::set<fs::path>& swapped = FileClaims::of(environment)->swapped_roots;
   for (Writer& writer : earlier_) {
-    writer.superseded |=
-        std::ranges::count(environment.output_folders, writer.root, &OutputFolder::root) > 0;
+    if (staging_ || (only_finishes && swapped.contains(writer.root))) {
+      writer.superseded = false;  // The swap says what goes, and when.
+    } else {
+      // Files in a folder that the pipeline no longer writes to are not replaced by anything.
+      writer.superseded |=
+          std::ranges::count(environment.output_folders, writer.root, &OutputFolder::root) > 0;
+    }
   }
 }
 
@@ -124,10 +168,21 @@ OutputFiles::File& OutputFiles::create(const fs::path& folder, std::string_view 
   make_room();
   file.open = system_->create(file.hidden, access_);
   file.syncs_before = syncs_;
+  file.staged = staging_;
   root_unsynced_ = true;
   File& kept = files_.emplace_back(std::move(file));
   kept.recent = recently_used_.insert(recently_used_.begin(), &kept);
   return kept;
+}
+
+OutputFiles::File& OutputFiles::create_as(fs::path target) {
+  File& file = create({}, {}, {});
+  file.target = std::move(target);
+  file.overwrites = true;
+  // Whoever could not read the old file must not be able to read the new one.
+  if (const fs::file_status old = fs::status(file.target); fs::is_regular_file(old))
+    fs::permissions(file.hidden, old.permissions() | fs::perms::owner_write);
+  return file;
 }
 
 void OutputFiles::make_room() {
@@ -157,13 +212,59 @@ void OutputFiles::append(File& file, std::string_view bytes) {
   file.unsynced = true;
 }
 
+std::vector<fs::path> OutputFiles::staged_targets() const {
+  std::vector<fs::path> targets;
+  for (const File& file : files_) {
+    if (file.staged) targets.push_back(file.target);
+  }
+  return targets;
+}
+
+bool OutputFiles::wrote_earlier(std::string_view writer_id) const {
+  return std::ranges::find(earlier_, writer_id, &Writer::id) != earlier_.end();
+}
+
+void OutputFiles::swap_in(const std::vector<fs::path>& replaced) {
+  for (const fs::path& path : replaced) {
+    if (const std::optional<FileStamp> stamp = stamp_of(path)) replaced_.push_back({path, *stamp});
+  }
+  for (File& file : files_) file.finished |= std::exchange(file.staged, false);
+  staging_ = false;
+}
+
+void OutputFiles::discard_staged() {
+  for (auto file = files_.begin(); file != files_.end();) {
+    if (!file->staged) {
+      ++file;
+      continue;
+    }
+    close(*file);
+    system_->remove(file->hidden);
+    file = files_.erase(file);
+  }
+}
+
+void OutputFiles::sync_files() {
+  std::vector<File*> unsynced;
+  for (File& file : files_) {
+    if (!file.staged && std::exchange(file.unsynced, false)) unsynced.push_back(&file);
+  }
+  // With all on their way to the disk first, they share one wait and one commit of its journal.
+  if (unsynced.size() > 1) {
+    for (File* file : unsynced)
+      ::sync_file_range(descriptor_of(*file).descriptor.get(), 0, 0, SYNC_FILE_RANGE_WRITE);
+  }
+  for (File* file : unsynced) system_->sync(descriptor_of(*file));
+}
+
 void OutputFiles::sync(StateWriter& state, bool finishing) {
   finishing_ = finishing;
   ++syncs_;
+  sync_files();
   Json files = Json::array();
   for (File& file : files_) {
+    if (file.staged) continue;
     file.finished |= finishing;
-    if (std::exchange(file.unsynced, false)) system_->sync(descriptor_of(file));
     // Else it would pass for renamed, and its records for delivered.
     if (file.finished && !file.recovered && !fs::exists(file.hidden)) {
       throw std::runtime_error(file.hidden.native() + " was deleted while it was being written");
@@ -179,8 +280,9 @@ void OutputFiles::sync(StateWriter& state, bool finishing) {
                      {"target", to_saved(file.target)},
                      {"length", file.length},
                      {"finished", file.finished}});
+    if (file.overwrites) files.back()["overwrites"] = true;
   }
-  if (std::exchange(root_unsynced_, false)) system_->sync_folder(writer_.root);
+  if (!staging_ && std::exchange(root_unsynced_, false)) system_->sync_folder(writer_.root);
 
   const auto saved_writer = [](const Writer& writer) {
     return Json{
@@ -188,38 +290,69 @@ void OutputFiles::sync(StateWriter& state, bool finishing) {
   };
   Json earlier = Json::array();
   for (const Writer& writer : earlier_) earlier.push_back(saved_writer(writer));
+  Json all{{"writer", saved_writer(writer_)},
+           {"next_number", next_number_},
+           {"events", wants_events_},
+           {"earlier", std::move(earlier)},
+           {"files", std::move(files)}};
+  for (const auto& [path, stamp] : replaced_)
+    all["replaced"].push_back({to_saved(path), stamp.inode, stamp.size, stamp.modified});
   std::string saved;
-  Json::to_cbor({{"writer", saved_writer(writer_)},
-                 {"next_number", next_number_},
-                 {"events", wants_events_},
-                 {"earlier", std::move(earlier)},
-                 {"files", std::move(files)}},
-                saved);
+  Json::to_cbor(all, saved);
   if (saved != last_saved_) state.put(kStateKey, last_saved_ = std::move(saved));
 }
 
 void OutputFiles::publish() {
   // As late as can be, so that a run that fails at once leaves the earlier files alone.
   const auto is_replacement = [&](const File& file) {
-    return file.finished && !writer_.id.empty() &&
+    return is_due(file) && !writer_.id.empty() &&
            file.hidden.filename().native().starts_with('.' + writer_.id);
   };
   const bool replace_now = finishing_ || std::ranges::any_of(files_, is_replacement);
   if (replace_now) delete_superseded();
 
+  make_target_folders();
+  // Nothing waits for the disk between these steps, so readers see a mixture only briefly.
   std::set<fs::path> folders;
   for (const File& file : files_) {
-    if (!file.finished) continue;
-    if (fs::exists(file.hidden)) {
-      system_->ensure_folder(file.target.parent_path(), access_);
-      system_->rename(file.hidden, file.target);
-    }
+    if (!is_due(file)) continue;
+    if (fs::exists(file.hidden)) give_name(file);
     folders.insert({file.hidden.parent_path(), file.target.parent_path()});
+  }
+  const std::vector<Replaced> replaced = std::exchange(replaced_, {});
+  for (const auto& [path, stamp] : replaced) {
+    if (stamp_of(path) == stamp) system_->remove(path);
+    folders.insert(path.parent_path());
   }
   for (const fs::path& folder : folders) {
     if (fs::is_directory(folder)) system_->sync_folder(folder);
   }
-  std::erase_if(files_, [](const File& file) { return file.finished; });
+  for (const Replaced& file : replaced) remove_empty_partition(file.path.parent_path());
+  std::erase_if(files_, is_due);
+}
+
+// All before any is synced, which is much quicker for many.
+void OutputFiles::make_target_folders() const {
+  std::set<fs::path> missing;
+  for (const File& file : files_) {
+    if (is_due(file) && fs::exists(file.hidden))
+      add_missing_folders(file.target.parent_path(), missing);
+  }
+  std::set<fs::path> parents;
+  for (const fs::path& folder : missing) {
+    system_->make_folder(folder, access_);
+    parents.insert(folder.parent_path());
+  }
+  for (const fs::path& parent : parents) system_->sync_folder(parent);
+}
+
+void OutputFiles::give_name(const File& file) const {
+  try {
+    system_->rename(file.hidden, file.target);
+  } catch (const std::system_error& error) {
+    if (!file.overwrites || error.code() != std::errc::file_exists) throw;
+    fs::rename(file.hidden, file.target);
+  }
 }
 
 std::uint64_t OutputFiles::unpublished_checkpoints() const {

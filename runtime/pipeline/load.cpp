@@ -7,11 +7,15 @@
 #include "record/scalar.h"
 #include "record/text.h"
 #include "runtime/errors/error_records.h"
+#include "runtime/pipeline/field_check.h"
 #include "runtime/pipeline/links.h"
 #include "runtime/pipeline/parameters.h"
 #include "runtime/pipeline/pipeline.h"
+#include "runtime/pipeline/queries.h"
 #include "runtime/pipeline/routes.h"
 #include "runtime/pipeline/supervision.h"
+#include "runtime/plugins/plugins.h"
+#include "runtime/pipeline/whole_input.h"
 
 namespace headrace {
 namespace {
@@ -24,6 +28,7 @@ struct Sections {
   const Node* stages;
   const Node* errors;
   const Node* rules;
+  const Node* queries;
 };
 
 Sections declare_sections(Settings& top) {
@@ -41,6 +46,9 @@ Sections declare_sections(Settings& top) {
                             "destination");
   sections.rules =
       top.raw({.key = "rules", .help = "The rules, by name.", .fallback = ""}, "rules");
+  sections.queries = top.raw(
+      {.key = "queries", .help = "The queries that the daemon publishes, by name.", .fallback = ""},
+      "queries");
   top.raw({.key = "layout", .help = "Where the canvas draws each stage.", .fallback = ""},
           "layout");
   return sections;
@@ -98,7 +106,9 @@ const StageType* read_type(Settings& settings) {
   if (settings.sound()) {
     std::vector<std::string> names;
     for (const auto& entry : catalogue()) names.push_back(entry.first);
-    const std::string hint = text::suggest(name, names);
+    std::string hint = text::suggest(name, names);
+    if (const auto refusals = plugin_refusals(name); !refusals.empty())
+      hint += (hint.empty() ? "" : " ") + refusals.front();
     settings.problem("type", fmt::format("unknown stage type '{}'", name),
                      hint.empty() ? "`headrace stages` lists them." : hint);
   }
@@ -113,7 +123,12 @@ PipelineStage load_stage(const Node& node, std::string name, const std::string& 
   const bool is_origin = stage.type->role == Role::Origin;
   stage.owner = fmt::format("{}/{}", stage.type->info.type, is_origin ? "" : stage.name);
   for (const Node& setting : node.items) describe(&setting, stage.fingerprint);
-  stage.instance = stage.type->make(settings);
+  try {
+    stage.instance = stage.type->make(settings);
+  } catch (const std::exception& error) {  // A plugin's may throw.
+    settings.problem("", error.what());
+    return {.name = std::move(stage.name)};
+  }
   if (linked && !is_origin) stage.guards = read_guards(settings);
   settings.finish();
   stage.sound = settings.sound();
@@ -279,8 +294,12 @@ Pipeline load_pipeline(std::string source, const LoadOptions& options) {
   top.finish();
   if (sections.stages != nullptr) load_stages(*sections.stages, context, options, top, pipeline);
   if (sections.rules != nullptr) load_rules(*sections.rules, context, top, pipeline);
+  if (sections.queries != nullptr) pipeline.queries = load_queries(*sections.queries, context, top);
   load_error_stages(sections.errors, context, options, top, pipeline);
   if (context.problems.empty()) introduce_stages(pipeline);
+  if (context.problems.empty() && sections.stages != nullptr)
+    check_fields(pipeline, *sections.stages, context);
+  if (context.problems.empty()) check_whole_input(pipeline, top);
 
   pipeline.parameters = std::move(context.scope.parameters);
   pipeline.problems = std::move(context.problems);

@@ -13,6 +13,8 @@
 
 namespace headrace {
 
+class Query;
+
 enum class OnError : std::uint8_t { Error, Discard, Stop };
 
 // The checks that every processor and destination can make before it takes a record.
@@ -85,6 +87,7 @@ struct Pipeline {
   // The port for a stage's events, if anything listens there.
   std::optional<std::size_t> event_port(std::size_t stage) const;
   std::vector<Rule> rules;
+  std::vector<std::shared_ptr<Query>> queries;
   Supervision supervision;
   Threshold max_errors;
   std::chrono::milliseconds keep_originals{};

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "runtime/pipeline/guarantee.h"
+#include "runtime/pipeline/queries.h"
 #include "runtime/settings/format_settings.h"
 
 namespace headrace {
@@ -169,8 +170,10 @@ std::string formats_markdown(const StageType& type) {
 std::string reference_markdown() {
   std::string out = fmt::format(
       "# Reference\n\nMade by `scripts/generate-docs`.\n\n"
-      "## The pipeline file\n\n{}\n## Rules\n\n{}\n## Every processor and destination\n\n{}",
-      table(pipeline_settings()), table(rule_settings()), table(guard_settings()));
+      "## The pipeline file\n\n{}\n## Rules\n\n{}\n## Queries\n\n{}\n"
+      "## Every processor and destination\n\n{}",
+      table(pipeline_settings()), table(rule_settings()), table(query_settings()),
+      table(guard_settings()));
   for (const auto& [role, title] : {std::pair(Role::Origin, "Origins"),
                                     {Role::Processor, "Processors"},
                                     {Role::Destination, "Destinations"}}) {

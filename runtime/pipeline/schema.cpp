@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "runtime/pipeline/queries.h"
 #include "runtime/pipeline/reference.h"
 
 namespace headrace {
@@ -31,6 +32,7 @@ Json value_of(const Setting& setting) {
   if (kind == "flag") return or_expression({{"type", "boolean"}});
   if (kind == "stages") return map_of(reference_to("stage"));
   if (kind == "rules") return map_of(reference_to("rule"));
+  if (kind == "queries") return map_of(reference_to("query"));
   if (kind == "destination") return reference_to("errors");
   if (kind == "layout") return {{"type", "object"}};
   if (kind == "group" && setting.key == "format") return reference_to(format_name(setting));
@@ -100,7 +102,8 @@ Json pipeline_schema() {
   Json definitions{{"scalar", {{"type", Json::array({"string", "number", "boolean", "null"})}}},
                    {"stage", stage_of(false)},
                    {"errors", any_of(stage_of(true), {{"const", "discard"}})},
-                   {"rule", object_of(rule_settings())}};
+                   {"rule", object_of(rule_settings())},
+                   {"query", object_of(query_settings())}};
   for (const Setting& format : format_settings())
     definitions[format_name(format)] = group_of(format.children);
   schema["definitions"] = std::move(definitions);

@@ -2,6 +2,7 @@
 
 #include "formats/bytes/transcoder.h"
 #include "runtime/settings/formats/formats.h"
+#include "runtime/stage/stage.h"
 
 namespace headrace {
 namespace {
@@ -37,8 +38,10 @@ std::string charset(Settings& format) {
   return name;
 }
 
-std::shared_ptr<const Reader> read_reader(Settings& format) {
-  const formats::MakeReader make = chosen_format(format, &Format::reading);
+std::shared_ptr<const Reader> read_reader(Settings& format, FieldUse& fields) {
+  const auto [make, names] = chosen_format(format, &Format::reading);
+  for (const std::string& name : names) fields.adds.push_back(FieldPath().child(name));
+  if (!names.empty()) fields.others = FieldUse::Others::Dropped;
   auto reader = make(
       format.size({.key = "max_record_bytes",
                    .help = "A longer record is an error.",
@@ -50,15 +53,25 @@ std::shared_ptr<const Reader> read_reader(Settings& format) {
   return reader;
 }
 
+std::shared_ptr<const Reader> reader_group(Settings& settings, std::optional<std::string> fallback,
+                                           FieldUse& fields) {
+  std::shared_ptr<const Reader> reader;
+  settings.group(
+      {.key = "format", .help = "How the input is read.", .fallback = std::move(fallback)},
+      [&](Settings& format) { reader = read_reader(format, fields); });
+  return reader;
+}
+
 }  // namespace
 
 std::shared_ptr<const Reader> reader_setting(Settings& settings,
                                              std::optional<std::string> fallback) {
-  std::shared_ptr<const Reader> reader;
-  settings.group(
-      {.key = "format", .help = "How the input is read.", .fallback = std::move(fallback)},
-      [&](Settings& format) { reader = read_reader(format); });
-  return reader;
+  FieldUse unused;
+  return reader_group(settings, std::move(fallback), unused);
+}
+
+std::shared_ptr<const Reader> reader_setting(Settings& settings, FieldUse& fields) {
+  return reader_group(settings, std::nullopt, fields);
 }
 
 std::shared_ptr<const Writer> writer_setting(Settings& settings) {

@@ -18,6 +18,7 @@ class Finish final : public Destination {
                                 .help = "True for the record that ends the run. All are dropped.",
                                 .fallback = "true"})) {
     traits.keeps_records = false;
+    traits.ends_run = true;
   }
 
   void prepare(Work& work) const override {

@@ -12,7 +12,7 @@ class RawData final : public Origin {
           "Gives the records that are written in the pipeline, in every run, for trying things.",
       .example = "format: csv\ndata: |\n  id,name\n  1,Ada"};
 
-  explicit RawData(Settings& settings) : reader_(reader_setting(settings)) {
+  explicit RawData(Settings& settings) : reader_(reader_setting(settings, traits.fields)) {
     data_ = settings.script({.key = "data", .help = "The input, as it would be in a file."});
     left_ = settings.integer(
         {.key = "repeat", .help = "How many times it is read.", .fallback = "1", .min = 1});

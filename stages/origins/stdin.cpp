@@ -47,7 +47,8 @@ class Stdin final : public Origin {
                                    .summary = "Reads standard input to its end, for a shell pipe.",
                                    .example = "format: csv"};
 
-  explicit Stdin(Settings& settings) : reader_(reader_setting(settings)) {
+  explicit Stdin(Settings& settings) : reader_(reader_setting(settings, traits.fields)) {
+    traits.ends_run = true;
     traits.delivery = Delivery::AtMostOnce;
     traits.delivery_reason = "a pipe cannot be read again after a crash";
   }

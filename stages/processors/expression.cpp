@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "runtime/stage/catalogue.h"
+#include "runtime/stage/field_use.h"
 #include "runtime/stage/record_changes.h"
 
 namespace headrace {
@@ -24,8 +25,13 @@ class ExpressionStage final : public Processor {
     if (settings.sound() && fields_.empty() && attributes_.empty()) {
       settings.problem("fields", "the stage sets nothing", "Give it `fields` or `attributes`.");
     }
-    for (const auto& [path, value] : fields_)
+    for (const auto& [path, value] : fields_) {
       traits.derives.emplace_back(path, value.fields_read());
+      need_fields_of(value, traits.fields);
+      traits.fields.adds.push_back(path);
+    }
+    for (const auto& [name, value] : attributes_) need_fields_of(value, traits.fields);
+    traits.fields.others = FieldUse::Others::Kept;
   }
 
   void process(Work& work) override {

@@ -9,6 +9,7 @@
 #include "record/text.h"
 #include "runtime/log.h"
 #include "runtime/stage/catalogue.h"
+#include "runtime/stage/field_use.h"
 
 namespace headrace {
 namespace {
@@ -125,6 +126,7 @@ class FieldMasker final : public Processor {
         traits.hides.push_back(path);
       }
     }
+    traits.fields = only_needs(traits.hides);
   }
 
   void open(const Opening& opening) override { name_ = opening.name; }

@@ -1,4 +1,5 @@
 #include "runtime/stage/catalogue.h"
+#include "runtime/stage/field_use.h"
 #include "runtime/stage/record_changes.h"
 
 namespace headrace {
@@ -13,6 +14,8 @@ class Filter final : public Processor {
 
   explicit Filter(Settings& settings)
       : condition_(settings.condition({.key = "condition", .help = "True for a record to keep."})) {
+    need_fields_of(condition_, traits.fields);
+    traits.fields.others = FieldUse::Others::Kept;
   }
 
   void process(Work& work) override {

@@ -55,7 +55,7 @@ TEST_F(DirectoryTest, SubfoldersLeaveOutItsOwnOutputAndLinks) {
   put("b", "n\n2\n");
   put("_temporary/3", "n\n9\n");
   fs::create_directory_symlink(folder / "in", folder / "in/loop");
-  const Chain chain{.source = "format: csv\nsubfolders: true", .sink = "path: in/out"};
+  const Chain chain{.source = "format: csv\nrecursive: true", .sink = "path: in/out"};
   run(chain);
   EXPECT_EQ(run(chain).summary["read"], 0);
   EXPECT_EQ(published_field(folder / "in/out", "n"), (Strings{"1", "2"}));
@@ -166,7 +166,7 @@ TEST_F(DirectoryTest, AFileWithAnOversizedRecordIsNotDeleted) {
 TEST_F(DirectoryTest, ArchivingKeepsSubfoldersAndNamesakes) {
   for (const char* text : {"n\n1\n", "n\n1\n"}) {
     put("sub/a.csv", text);
-    read("subfolders: true\nafter_read: archive\narchive_path: in/done");
+    read("recursive: true\nafter_read: archive\narchive_path: in/done");
   }
   EXPECT_EQ(seen(), "1 1");
   EXPECT_EQ(published_files(folder / "in"),
@@ -217,7 +217,7 @@ TEST_F(DirectoryTest, AMissingFolderFailsTheRun) {
 
 TEST_F(DirectoryTest, FollowingHoldsAHalfWrittenLineAndSeesNewFolders) {
   put("a", "n\n1\n2");
-  ChildProcess child = follow("subfolders: true");
+  ChildProcess child = follow("recursive: true");
   ASSERT_TRUE(comes_to("1")) << seen();
   put("sub/b", "n\n3\n");
   ASSERT_TRUE(comes_to("1 3")) << seen();
@@ -226,7 +226,7 @@ TEST_F(DirectoryTest, FollowingHoldsAHalfWrittenLineAndSeesNewFolders) {
   child.signal(SIGTERM);
   EXPECT_EQ(child.wait(), 0) << child.err();
   add("a", "4\n");
-  read("subfolders: true");
+  read("recursive: true");
   EXPECT_EQ(seen(), "1 3 22 44");
 }
 

@@ -24,6 +24,8 @@ std::vector<char*> pointers_to(std::vector<std::string>& words) {
 
 ChildProcess::ChildProcess(std::vector<std::string> command, const fs::path& folder,
                            std::vector<std::string> environment) {
+  // The first entry for a name counts. A developer's own plugins take no part.
+  environment.emplace_back("HEADRACE_PLUGIN_PATH=");
   for (char** entry = environ; *entry != nullptr; ++entry) environment.emplace_back(*entry);
   const fs::path out = captured_ / "out";
   const fs::path err = captured_ / "err";

@@ -9,7 +9,7 @@ add_dependencies(headrace-canvas-tests headrace)
 # In a real window: Qt's offscreen platform loses the focus to every pop-up.
 add_test(NAME Canvas
   COMMAND xvfb-run -a -s "-screen 0 1920x1200x24" $<TARGET_FILE:headrace-canvas-tests>)
-set_tests_properties(Canvas PROPERTIES TIMEOUT 300 ENVIRONMENT QT_QPA_PLATFORM=xcb)
+set_tests_properties(Canvas PROPERTIES TIMEOUT 300 ENVIRONMENT "QT_QPA_PLATFORM=xcb;HEADRACE_PLUGIN_PATH=")
 
 add_executable(headrace-model-tests yaml_text_test.cpp)
 target_link_libraries(headrace-model-tests PRIVATE headrace_ui GTest::gtest_main)

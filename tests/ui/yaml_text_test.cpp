@@ -62,6 +62,15 @@ TEST(YamlText, RenamingAStageFollowsItsLinksAndRules) {
   EXPECT_EQ(rewrite(taxi(), tree), expected);
 }
 
+TEST(YamlText, AnEditKeepsThePublishedQueries) {
+  const std::string source = read_file(HEADRACE_SOURCE_DIR "/pipelines/people.yaml");
+  ASSERT_NE(source.find("\nqueries:"), std::string::npos);
+  Json tree = *parse_tree(source);
+  rename_stage(tree, "upper_case", "shout");
+  EXPECT_EQ(rewrite(source, tree),
+            replaced(replaced(source, "upper_case", "shout"), "upper_case", "shout"));
+}
+
 TEST(Graph, AChoiceCanGiveAStageOtherOutputs) {
   const Json catalogue = Json::parse(R"({"stages": [{
       "type": "t", "role": "processor", "events": false, "settings": [], "outputs": [""],

@@ -136,6 +136,8 @@ QWidget* Form::make_editor(const Json& setting, const Path& path) {
   const std::string kind = setting.at("kind");
   if (kind == "stages" || kind == "rules" || kind == "layout")
     return nullptr;  // The canvas edits these.
+  // These are edited as text, and kept as they are.
+  if (kind == "queries") return nullptr;
   if (!fits(kind, value_at(tree(), path))) return make_misfit(path);
   if (kind == "group") {
     Json inner = setting.at("settings");

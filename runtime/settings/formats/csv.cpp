@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "formats/column_names.h"
 #include "runtime/settings/formats/formats.h"
 
 namespace headrace::formats {
@@ -87,7 +88,7 @@ std::string comment(Settings& format, const CsvDialect& dialect) {
 
 }  // namespace
 
-MakeReader csv_reading(Settings& format) {
+Reading csv_reading(Settings& format) {
   CsvReadOptions csv;
   csv.delimiter = delimiter(
       format, "Separates the columns. If not given: comma, semicolon, tab or pipe, by file.", "");
@@ -121,10 +122,11 @@ MakeReader csv_reading(Settings& format) {
        .when = when_csv(),
        .advanced = true});
   csv.dialect.comment = comment(format, csv.dialect);
-  return [csv](std::size_t max_record_bytes) mutable {
-    csv.max_record_bytes = max_record_bytes;
-    return make_csv_reader(csv);
-  };
+  return {[csv](std::size_t max_record_bytes) mutable {
+            csv.max_record_bytes = max_record_bytes;
+            return make_csv_reader(csv);
+          },
+          with_distinct_names(csv.columns)};
 }
 
 MakeWriter csv_writing(Settings& format) {

@@ -35,7 +35,7 @@ std::vector<FixedColumn> columns(Settings& format) {
 
 }  // namespace
 
-MakeReader fixed_width_reading(Settings& format) {
+Reading fixed_width_reading(Settings& format) {
   FixedWidthOptions options{.columns = columns(format)};
   const bool line_ends =
       format.flag({.key = "line_ends",
@@ -49,9 +49,12 @@ MakeReader fixed_width_reading(Settings& format) {
                    .help = "Accepts a line that has lost the padding at its end.",
                    .fallback = "false",
                    .when = when_fixed()});
-  return [options](std::size_t max_record_bytes) {
-    return make_fixed_width_reader(options, max_record_bytes);
-  };
+  Columns names;
+  for (const FixedColumn& column : options.columns) names.push_back(column.name);
+  return {[options](std::size_t max_record_bytes) {
+            return make_fixed_width_reader(options, max_record_bytes);
+          },
+          std::move(names)};
 }
 
 MakeWriter fixed_width_writing(Settings& format) {

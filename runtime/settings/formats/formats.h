@@ -16,25 +16,30 @@ namespace headrace::formats {
 using MakeReader = std::function<std::shared_ptr<Reader>(std::size_t max_record_bytes)>;
 using MakeWriter = std::function<std::shared_ptr<const Writer>()>;
 
+struct Reading {
+  MakeReader make;
+  Columns names;  // All that its records can have; none where only the input tells.
+};
+
 struct Format {
   std::string_view name;
-  MakeReader (*reading)(Settings& format);
+  Reading (*reading)(Settings& format);
   MakeWriter (*writing)(Settings& format) = nullptr;
 };
 
 std::span<const Format> all();
 
-MakeReader csv_reading(Settings& format);
+Reading csv_reading(Settings& format);
 MakeWriter csv_writing(Settings& format);
-MakeReader json_reading(Settings& format);
+Reading json_reading(Settings& format);
 MakeWriter json_writing(Settings& format);
-MakeReader xml_reading(Settings& format);
-MakeReader apache_log_reading(Settings& format);
-MakeReader w3c_log_reading(Settings& format);
-MakeReader fixed_width_reading(Settings& format);
+Reading xml_reading(Settings& format);
+Reading apache_log_reading(Settings& format);
+Reading w3c_log_reading(Settings& format);
+Reading fixed_width_reading(Settings& format);
 MakeWriter fixed_width_writing(Settings& format);
-MakeReader text_reading(Settings& format);
+Reading text_reading(Settings& format);
 MakeWriter text_writing(Settings& format);
-MakeReader regex_reading(Settings& format);
+Reading regex_reading(Settings& format);
 
 }  // namespace headrace::formats

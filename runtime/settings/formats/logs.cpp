@@ -3,17 +3,19 @@
 
 namespace headrace::formats {
 
-MakeReader apache_log_reading(Settings& /*format*/) { return make_apache_log_reader; }
+Reading apache_log_reading(Settings& /*format*/) {
+  return {make_apache_log_reader, apache_log_names()};
+}
 
-MakeReader w3c_log_reading(Settings& format) {
+Reading w3c_log_reading(Settings& format) {
   const Columns columns =
       format.texts({.key = "columns",
                     .help = "Names the fields of lines that no `#Fields` line precedes.",
                     .fallback = "",
                     .when = {"type", "w3c_log"}});
-  return [columns](std::size_t max_record_bytes) {
+  return {[columns](std::size_t max_record_bytes) {
     return make_w3c_log_reader(columns, max_record_bytes);
-  };
+  }};
 }
 
 }  // namespace headrace::formats

@@ -48,21 +48,25 @@ bool check_pattern(const std::string& pattern, Settings& format) {
 
 }  // namespace
 
-MakeReader text_reading(Settings& format) {
-  return [lines = joining(format, "text")](std::size_t max_record_bytes) {
-    return make_text_reader(lines, max_record_bytes);
-  };
+Reading text_reading(Settings& format) {
+  return {[lines = joining(format, "text")](std::size_t max_record_bytes) {
+            return make_text_reader(lines, max_record_bytes);
+          },
+          {"text"}};
 }
 
-MakeReader regex_reading(Settings& format) {
+Reading regex_reading(Settings& format) {
   std::string pattern = format.text({.key = "pattern",
                                      .help = "Each group such as `(?<level>\\w+)` makes a field.",
                                      .when = {"type", "regex"},
                                      .kind = "regex"});
   if (!pattern.empty() && !check_pattern(pattern, format)) pattern.clear();
-  return [pattern, lines = joining(format, "regex")](std::size_t max_record_bytes) {
-    return make_regex_reader(pattern, lines, max_record_bytes);
-  };
+  Columns names;
+  for (const NamedGroup& group : named_groups(pattern)) names.push_back(group.name);
+  return {[pattern, lines = joining(format, "regex")](std::size_t max_record_bytes) {
+            return make_regex_reader(pattern, lines, max_record_bytes);
+          },
+          std::move(names)};
 }
 
 MakeWriter text_writing(Settings& format) {

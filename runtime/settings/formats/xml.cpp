@@ -21,7 +21,7 @@ std::vector<std::string> element_names(Settings& format, const std::string& key,
 
 }  // namespace
 
-MakeReader xml_reading(Settings& format) {
+Reading xml_reading(Settings& format) {
   XmlReadOptions xml;
   std::string element = format.text(
       {.key = "element",
@@ -48,10 +48,10 @@ MakeReader xml_reading(Settings& format) {
                                    .fallback = "false",
                                    .when = when_xml(),
                                    .advanced = true});
-  return [xml](std::size_t max_record_bytes) mutable {
+  return {[xml](std::size_t max_record_bytes) mutable {
     xml.max_record_bytes = max_record_bytes;
     return make_xml_reader(xml);
-  };
+  }};
 }
 
 }  // namespace headrace::formats

@@ -14,7 +14,7 @@
 namespace headrace::database {
 namespace {
 
-enum class Mode : std::uint8_t { Insert, Upsert };
+enum class Mode : std::uint8_t { Insert, Upsert, Replace };
 
 constexpr const char* kNoTable = "it does not exist. Create it, or set `create: true`";
 
@@ -23,19 +23,22 @@ class DatabaseTable final : public Destination {
   static constexpr StageInfo kInfo{
       .type = "database_table",
       .summary =
-          "Inserts or upserts records in bulk, by column name and exactly once. Rows that the "
-          "database refuses become error records.",
+          "Inserts, upserts or replaces rows in bulk, by column name and exactly once. Rows that "
+          "the database refuses become error records.",
       .example = "url: sqlite:shop.db\ntable: orders\nmode: upsert\nkey: [id]\ncreate: true"};
 
   explicit DatabaseTable(Settings& settings) : address_(address_setting(settings)) {
     options_.name =
         table_setting(settings, {.key = "table", .help = "As `table` or `schema.table`."})
             .value_or(TableName());
-    options_.upserts =
-        settings.choice<Mode>({.key = "mode",
-                               .help = "`upsert` updates the row that has the same `key`, if any.",
-                               .fallback = "insert",
-                               .choices = {"insert", "upsert"}}) == Mode::Upsert;
+    const auto mode = settings.choice<Mode>(
+        {.key = "mode",
+         .help = "`upsert` updates the row that has the same `key`, if any. `replace` swaps all "
+                 "rows for the run's result, once that has succeeded.",
+         .fallback = "insert",
+         .choices = {"insert", "upsert", "replace"}});
+    options_.upserts = mode == Mode::Upsert;
+    traits.replaces = mode == Mode::Replace;
     options_.key = settings.texts(
         {.key = "key",
          .help = "The columns that identify a row. A created table has them as its primary key.",
@@ -79,6 +82,7 @@ class DatabaseTable final : public Destination {
     name_ = opening.name;
     session_ = session_in(opening.environment).get();
     explaining(action_, address_, [&] { set_table(look_up(*session_)); });
+    if (traits.replaces) session_->replace(options_.name);
   }
 
   void close() override { set_table(nullptr); }
@@ -104,6 +108,10 @@ class DatabaseTable final : public Destination {
       if (!rows.is_empty()) rows.insert(session_->writer(), work);
     });
     session_->count_written(rows.bytes());
+  }
+
+  void conclude(bool succeeded) override {
+    if (succeeded) explaining(action_, address_, [&] { session_->release(); });
   }
 
   // An index is built faster from all rows than kept up row by row, so a load leaves it to the end.

@@ -44,8 +44,38 @@ Connection& Session::writer() {
     is_enrolled_ = true;
     connection_->begin();
     in_transaction_ = true;
+    for (const TableName& table : std::exchange(to_empty_, {})) {
+      explaining(fmt::format("replace the rows of '{}'", table.text()), address_,
+                 [&] { empty(table); });
+    }
   }
   return *connection_;
+}
+
+void Session::replace(const TableName& table) {
+  to_empty_.push_back(table);
+  is_held_ = true;
+}
+
+void Session::release() {
+  // A result with no rows has yet to empty the tables.
+  if (!to_empty_.empty()) writer();
+  is_held_ = false;
+}
+
+// Not TRUNCATE, which locks readers out, and in some databases commits.
+void Session::empty(const TableName& table) {
+  if (!columns_of(table)) return;
+  // The deletion would fail, or cascade to rows that nobody meant to replace.
+  if (const std::vector<std::string> others = connection_->referrers_of(table); !others.empty()) {
+    throw Error(
+        fmt::format("the table '{}' has a foreign key to it. Use `mode: upsert`", others[0]));
+  }
+  const std::string name = dialect().quoted(table);
+  // Else two runs at once would each miss the other's rows, and leave both results.
+  if (dialect().family == Dialect::Postgres)
+    connection_->execute(fmt::format("LOCK TABLE {} IN SHARE ROW EXCLUSIVE MODE", name), {});
+  connection_->execute("DELETE FROM " + name, {});
 }
 
 void Session::define(const std::string& sql) {
@@ -84,7 +114,7 @@ std::vector<std::string> Session::stored_receipts() {
 }
 
 std::string Session::prepare() {
-  if (!in_transaction_) return {};
+  if (!in_transaction_ || is_held_) return {};
   std::random_device random;
   std::string receipt = fmt::format("{:08x}{:08x}{:08x}", random(), random(), random());
   explaining(kKeepReceipts, address_, [&] {
@@ -117,7 +147,7 @@ bool Session::was_committed(const std::string& receipt) {
 }
 
 bool Session::is_due() const {
-  return address_.driver == Driver::Sqlite && bytes_written_ > kMostBytesForSqlite;
+  return address_.driver == Driver::Sqlite && !is_held_ && bytes_written_ > kMostBytesForSqlite;
 }
 
 }  // namespace headrace::database

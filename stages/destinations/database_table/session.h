@@ -29,6 +29,11 @@ class Session final : public Transaction {
   // Creates or alters a table or an index.
   void define(const std::string& sql);
 
+  // Before any write. The transaction will start by emptying the table, and lasts through every
+  // checkpoint until `release`. Without that, closing the connection undoes it all.
+  void replace(const TableName& table);
+  void release();
+
   std::string prepare() override;
   void commit() override;
   bool was_committed(const std::string& receipt) override;
@@ -36,6 +41,7 @@ class Session final : public Transaction {
 
  private:
   void enrol();
+  void empty(const TableName& table);
   std::vector<std::string> stored_receipts();
   std::string placeholder(std::size_t number) const { return dialect().placeholder(number); }
 
@@ -44,6 +50,8 @@ class Session final : public Transaction {
   std::unique_ptr<Connection> connection_;
   bool is_enrolled_ = false;
   bool in_transaction_ = false;
+  std::vector<TableName> to_empty_;
+  std::atomic<bool> is_held_ = false;
   std::atomic<std::size_t> bytes_written_ = 0;
 };
 

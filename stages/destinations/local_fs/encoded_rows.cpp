@@ -3,9 +3,14 @@
 namespace headrace::local_fs {
 
 void EncodedRows::start(SharedColumns likely_columns) {
-  // Buffers are kept for reuse, but each could grow to a whole batch, so only a few of them.
-  constexpr std::size_t kKeptFolders = 8;
-  if (folders_.size() > kKeptFolders) folders_.resize(kKeptFolders);
+  // Buffers are kept for reuse, but each could grow to a whole batch, so only a few large ones.
+  constexpr std::size_t kKeptLarge = 8;
+  constexpr std::size_t kKeptSmall = 2048;
+  constexpr std::size_t kSmallBytes = 1024;
+  if (folders_.size() > kKeptSmall) folders_.resize(kKeptSmall);
+  for (std::size_t index = kKeptLarge; index < folders_.size(); ++index) {
+    if (folders_[index].bytes.size() > kSmallBytes) folders_[index] = {};
+  }
   used_ = 0;
   by_folder_.clear();
   likely_columns_ = std::move(likely_columns);
@@ -20,7 +25,7 @@ FolderRows& EncodedRows::rows_for(const std::string& folder) {
     rows = &folders_[used_++];
     rows->folder = folder;
     rows->bytes.clear();
-    rows->roots.clear();
+    rows->records.clear();
     rows->ends.clear();
     rows->runs.clear();
   }
@@ -41,14 +46,15 @@ const EncodedRows::Plan& EncodedRows::plan_for(const Shape* shape) {
   return plan;
 }
 
-std::string_view EncodedRows::add(FolderRows& rows, const Value& root, const Writer& writer) {
+std::string_view EncodedRows::add(FolderRows& rows, const Record& record, const Value& root,
+                                  const Writer& writer) {
   static const Plan no_columns;
   const bool has_columns = writer.has_columns();
   if (has_columns && !is_row(root)) return kNotARow;
   const Plan& plan = has_columns ? plan_for(root.shape()) : no_columns;
   const std::string_view fault = writer.write(root, plan.placement, rows.bytes);
   if (!fault.empty()) return fault;
-  rows.roots.push_back(root);
+  rows.records.push_back(&record);
   rows.ends.push_back(rows.bytes.size());
   if (rows.runs.empty() || rows.runs.back().columns != plan.columns) {
     rows.runs.push_back({0, plan.columns});

@@ -24,7 +24,7 @@ struct FolderRows {
 
   std::string folder;
   Buffer bytes;
-  std::vector<Value> roots;
+  std::vector<const Record*> records;
   std::vector<std::size_t> ends;  // Of each row, in `bytes`.
   std::vector<Run> runs;
 
@@ -37,8 +37,9 @@ class EncodedRows : public Scratch {
  public:
   void start(SharedColumns likely_columns);
   FolderRows& rows_for(const std::string& folder);
-  // Returns why the record cannot be written, or nothing.
-  std::string_view add(FolderRows& rows, const Value& root, const Writer& writer);
+  // Returns why the record cannot be written, or nothing. `root` is what the file holds of it.
+  std::string_view add(FolderRows& rows, const Record& record, const Value& root,
+                       const Writer& writer);
 
   std::size_t folder_count() const { return used_; }
   const FolderRows& folder(std::size_t index) const { return folders_[index]; }

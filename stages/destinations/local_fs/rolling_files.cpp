@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "record/field_path.h"
+
 namespace headrace::local_fs {
 namespace {
 
@@ -11,9 +13,11 @@ namespace {
 // record.
 constexpr std::size_t kMostSpareColumns = 200;
 
-// Rows wait to be compressed together, since small members compress badly.
+// Rows are held back, since small members compress badly, and a small write may cost opening the
+// file again.
 constexpr std::size_t kMemberBytes = 192 << 10;
-constexpr std::size_t kMostUncompressedBytes = 32 << 20;
+constexpr std::size_t kSmallestWrite = 32 << 10;
+constexpr std::size_t kMostHeldBytes = 32 << 20;
 
 bool same_columns(const SharedColumns& a, const SharedColumns& b) {
   return a == b || (a && b && *a == *b);
@@ -23,7 +27,7 @@ bool same_columns(const SharedColumns& a, const SharedColumns& b) {
 
 RollingFiles::RollingFiles(RollingOptions options, const Opening& opening)
     : options_(std::move(options)) {
-  files_.open(opening, options_.root, options_.max_open_files);
+  files_.open(opening, options_.root, options_.max_open_files, options_.staged);
 }
 
 RollingFiles::Current& RollingFiles::current_in(const std::string& folder) {
@@ -33,6 +37,10 @@ RollingFiles::Current& RollingFiles::current_in(const std::string& folder) {
     return currents_.front();
   }
   if (currents_.size() >= kMostInProgress) {
+    if (!options_.file_name.empty()) {
+      throw std::runtime_error(
+          fmt::format("with `file`, a run can write to at most {} folders", kMostInProgress));
+    }
     finish_file(currents_.back());
     by_folder_.erase(currents_.back().folder);
     currents_.pop_back();
@@ -41,7 +49,8 @@ RollingFiles::Current& RollingFiles::current_in(const std::string& folder) {
   return currents_.front();
 }
 
-void RollingFiles::write(const FolderRows& rows, const std::string& source) {
+void RollingFiles::write(const FolderRows& rows, Partitioner& partitioner, Work& work) {
+  const std::string& source = work.batch().source_name;
   Current& current = current_in(rows.folder);
   std::size_t row = 0;
   for (const FolderRows::Run& run : rows.runs) {
@@ -49,7 +58,14 @@ void RollingFiles::write(const FolderRows& rows, const std::string& source) {
       if (current.file != nullptr && same_columns(current.columns, run.columns)) {
         row = copy_rows(current, rows, row, run.end);
       } else {
-        write_by_name(current, rows.roots[row++], source);
+        const Record& record = *rows.records[row++];
+        const auto unplaced = write_by_name(current, partitioner.without_keys(record.root), source);
+        if (!unplaced.empty()) {
+          work.reject(record, "OUTPUT_FORMAT",
+                      fmt::format("the field {} is not in the header of {}, which the first record "
+                                  "set; give that record the field too, or leave out `file`",
+                                  path_step(unplaced.front()), options_.file_name));
+        }
       }
       current.source = source;
       if (is_full(current)) finish_file(current);
@@ -76,8 +92,10 @@ std::size_t RollingFiles::copy_rows(Current& current, const FolderRows& rows, st
   return end;
 }
 
-// For the first record of a file, and for one that was serialised for other columns.
-void RollingFiles::write_by_name(Current& current, const Value& root, const std::string& source) {
+// For the first record of a file, and for one that was serialised for other columns. Returns the
+// fields that kept it from being written.
+std::span<const std::string_view> RollingFiles::write_by_name(Current& current, const Value& root,
+                                                              const std::string& source) {
   Placement no_columns;
   const Placement* placement = &no_columns;
   if (options_.writer->has_columns()) {
@@ -88,6 +106,7 @@ void RollingFiles::write_by_name(Current& current, const Value& root, const std:
       return entry->second;
     };
     if (current.file == nullptr || !placed().unplaced.empty()) {
+      if (current.file != nullptr && !options_.file_name.empty()) return placed().unplaced;
       // Records of one source may alternate between shapes, so there the header grows. Otherwise
       // each change would start a file.
       const bool grows = current.columns && current.source == source &&
@@ -104,16 +123,20 @@ void RollingFiles::write_by_name(Current& current, const Value& root, const std:
   }
   options_.writer->write(root, *placement, pending_);
   ++current.records;
+  return {};
 }
 
 void RollingFiles::start_file(Current& current, SharedColumns columns) {
   const auto folder = (options_.root / current.folder / "-").lexically_normal().parent_path();
-  current.file = &files_.create(
-      folder, options_.prefix,
-      fmt::format(".{}{}", options_.writer->extension(), extension_of(options_.compression)));
+  const std::string suffix =
+      fmt::format(".{}{}", options_.writer->extension(), extension_of(options_.compression));
+  current.file = options_.file_name.empty() ? &files_.create(folder, options_.prefix, suffix)
+                                            : &files_.create_as(folder / options_.file_name);
   current.records = current.bytes = 0;
   current.opened = Clock::now();
-  latest_columns_ = current.columns = std::move(columns);
+  // Files with equal columns share them, so that comparing them takes no time.
+  if (!same_columns(latest_columns_, columns)) latest_columns_ = std::move(columns);
+  current.columns = latest_columns_;
   placements_.clear();
   if (current.columns) options_.writer->write_header(*current.columns, pending_);
 }
@@ -125,19 +148,28 @@ void RollingFiles::flush(Current& current) {
 
 void RollingFiles::append(Current& current, std::string_view bytes) {
   current.bytes += bytes.size();
-  if (options_.compression == Compression::None) return files_.append(*current.file, bytes);
-  current.uncompressed += bytes;
-  uncompressed_bytes_ += bytes.size();
-  if (current.uncompressed.size() >= kMemberBytes) write_member(current);
-  if (uncompressed_bytes_ < kMostUncompressedBytes) return;
-  for (Current& other : currents_) write_member(other);
+  const bool is_plain = options_.compression == Compression::None;
+  if (is_plain && bytes.size() >= kSmallestWrite) {
+    write_held(current);
+    return files_.append(*current.file, bytes);
+  }
+  current.held += bytes;
+  held_bytes_ += bytes.size();
+  if (current.held.size() >= (is_plain ? kSmallestWrite : kMemberBytes)) write_held(current);
+  if (held_bytes_ < kMostHeldBytes) return;
+  for (Current& other : currents_) write_held(other);
 }
 
 // Recovery cuts a file back to its length at a checkpoint, which is always the end of a member.
-void RollingFiles::write_member(Current& current) {
-  if (current.uncompressed.empty()) return;
-  const std::string bytes = std::exchange(current.uncompressed, {});
-  uncompressed_bytes_ -= bytes.size();
+void RollingFiles::write_held(Current& current) {
+  if (current.held.empty()) return;
+  const std::string bytes = std::exchange(current.held, {});
+  held_bytes_ -= bytes.size();
+  write_out(current, bytes);
+}
+
+void RollingFiles::write_out(Current& current, std::string_view bytes) {
+  if (options_.compression == Compression::None) return files_.append(*current.file, bytes);
   compressed_.clear();
   compress(options_.compression, bytes, compressed_);
   files_.append(*current.file, compressed_.view());
@@ -146,7 +178,7 @@ void RollingFiles::write_member(Current& current) {
 void RollingFiles::finish_file(Current& current) {
   if (current.file == nullptr) return;
   flush(current);
-  write_member(current);
+  write_held(current);
   OutputFiles::finish(*std::exchange(current.file, nullptr));
 }
 
@@ -155,13 +187,31 @@ bool RollingFiles::is_full(const Current& current) const {
          (options_.max_bytes > 0 && current.bytes + pending_.size() >= options_.max_bytes);
 }
 
+void RollingFiles::finish_all(bool root_needs_file) {
+  if (root_needs_file && current_in("").file == nullptr) {
+    start_file(currents_.front(), nullptr);
+    write_out(currents_.front(), "");
+  }
+  for (Current& current : currents_) finish_file(current);
+}
+
+void RollingFiles::discard() {
+  if (!files_.is_staging()) return;
+  by_folder_.clear();
+  currents_.clear();
+  held_bytes_ = 0;
+  files_.discard_staged();
+}
+
 void RollingFiles::sync(StateWriter& state, bool finishing) {
+  // Staged files need not be durable yet, and no reader is waiting for them to end.
+  if (files_.is_staging()) return files_.sync(state, finishing);
   const Clock::time_point now = Clock::now();
   const auto is_past = [&](Clock::time_point since, std::chrono::milliseconds limit) {
     return limit.count() > 0 && now - since >= limit;
   };
   for (Current& current : currents_) {
-    write_member(current);
+    write_held(current);
     if (finishing || is_past(current.opened, options_.max_age) ||
         is_past(current.written, options_.max_idle)) {
       finish_file(current);

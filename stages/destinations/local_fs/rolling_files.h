@@ -8,12 +8,15 @@
 #include "formats/bytes/compression.h"
 #include "runtime/files/output_files.h"
 #include "stages/destinations/local_fs/encoded_rows.h"
+#include "stages/destinations/local_fs/partitioner.h"
 
 namespace headrace::local_fs {
 
 struct RollingOptions {
   std::filesystem::path root;
   std::string prefix;
+  std::string file_name;  // If there is to be just one file in each folder.
+  bool staged = false;    // The files appear together, when they are swapped in.
   std::shared_ptr<const Writer> writer;
   Compression compression = Compression::None;
   // Zero for no limit.
@@ -32,7 +35,14 @@ class RollingFiles {
 
   RollingFiles(RollingOptions options, const Opening& opening);
 
-  void write(const FolderRows& rows, const std::string& source);
+  // Rejects a record only if there is a `file_name`, and its header lacks one of the fields.
+  void write(const FolderRows& rows, Partitioner& partitioner, Work& work);
+  // Ends every file. With `root_needs_file`, there is one in the root even if no record came.
+  void finish_all(bool root_needs_file);
+  // Deletes the files that are staged.
+  void discard();
+  OutputFiles& files() { return files_; }
+
   void sync(StateWriter& state, bool finishing);
   std::vector<Event> take_events() { return files_.take_events(); }
   void publish() { files_.publish(); }
@@ -49,20 +59,22 @@ class RollingFiles {
     SharedColumns columns;
     std::uint64_t records = 0;
     std::uint64_t bytes = 0;  // Before compression.
-    std::string uncompressed;
-    std::string source;  // Of the last record.
+    std::string held;         // Not yet compressed or written.
+    std::string source;       // Of the last record.
     Clock::time_point opened;
     Clock::time_point written;
   };
 
   Current& current_in(const std::string& folder);
   std::size_t copy_rows(Current& current, const FolderRows& rows, std::size_t row, std::size_t end);
-  void write_by_name(Current& current, const Value& root, const std::string& source);
+  std::span<const std::string_view> write_by_name(Current& current, const Value& root,
+                                                  const std::string& source);
   void start_file(Current& current, SharedColumns columns);
   void finish_file(Current& current);
   void flush(Current& current);
   void append(Current& current, std::string_view bytes);
-  void write_member(Current& current);
+  void write_held(Current& current);
+  void write_out(Current& current, std::string_view bytes);
   bool is_full(const Current& current) const;
 
   RollingOptions options_;
@@ -70,7 +82,7 @@ class RollingFiles {
   std::list<Current> currents_;  // The one written to last comes first.
   std::unordered_map<std::string, std::list<Current>::iterator> by_folder_;
   SharedColumns latest_columns_;
-  std::size_t uncompressed_bytes_ = 0;
+  std::size_t held_bytes_ = 0;
   Buffer compressed_;
 
   // For the folder being written.

@@ -46,6 +46,7 @@ class DatabaseQuery final : public Origin {
                                         .help = "The pause between queries in follow mode.",
                                         .fallback = "5s",
                                         .min = 1});
+    traits.always_has_input = true;
     if (options_.cursor.empty()) {
       traits.delivery = Delivery::AtLeastOnce;
       traits.delivery_reason =

@@ -3,11 +3,14 @@
 #include <algorithm>
 #include <deque>
 
+#include "runtime/files/file_claims.h"
 #include "runtime/json.h"
 #include "runtime/log.h"
 #include "runtime/settings/format_settings.h"
 #include "runtime/stage/catalogue.h"
 #include "stages/origins/directory/ledger.h"
+#include "stages/origins/directory/partition_fields.h"
+#include "stages/origins/directory/partition_filter.h"
 #include "stages/origins/directory/retirement.h"
 #include "stages/origins/source/file_reader.h"
 #include "stages/origins/source/folder_scanner.h"
@@ -35,15 +38,14 @@ class Directory final : public Origin {
          .fallback = "*"});
     if (scanner_.pattern.find('/') != std::string::npos) {
       settings.problem("pattern", "the pattern is for a file's name, without its folder",
-                       "Put the folder in `path`, or set `subfolders: true`.");
+                       "Put the folder in `path`, or set `recursive: true`.");
     }
-    reader_ = reader_setting(settings);
+    reader_ = reader_setting(settings, traits.fields);
     order_ = settings.choice<Order>({.key = "order",
                                      .help = "Reads by path, or by time of last modification.",
                                      .fallback = "name",
                                      .choices = {"name", "time"}});
-    scanner_.subfolders = settings.flag(
-        {.key = "subfolders", .help = "Also reads the folders below.", .fallback = "false"});
+    read_folder_settings(settings);
     after_ = settings.choice<After>(
         {.key = "after_read",
          .help = "What happens to a file once all its records are durably delivered.",
@@ -62,6 +64,8 @@ class Directory final : public Origin {
          .fallback = "",
          .advanced = true});
     traits.has_events = true;
+    traits.consumes_input = after_ != After::Keep;
+    if (scanner_.subfolders) traits.fields = {};  // Their names may add fields.
     if (settings.given("quiet_period")) quiet_period_ = quiet;
   }
 
@@ -79,6 +83,8 @@ class Directory final : public Origin {
     if (environment_->preview) quiet_period_ = 0s;
     if (!quiet_period_) quiet_period_ = environment_->follow ? 60s : 1s;
     if (environment_->follow) scanner_.start_watching();
+    name_ = opening.name;
+    claims_ = FileClaims::of(*environment_);
     wants_events_ = opening.wants_events;
     ledger_.load(opening.saved);
   }
@@ -112,11 +118,44 @@ class Directory final : public Origin {
   }
 
   OriginProgress progress() const override { return progress_; }
-  std::shared_ptr<const Reader> reader() const override { return reader_; }
+  std::shared_ptr<const Reader> reader() const override {
+    return adds_partition_fields_ ? with_partition_fields(reader_) : reader_;
+  }
 
  private:
   enum class Order : std::uint8_t { Name, Time };
   enum class After : std::uint8_t { Keep, Archive, Delete };
+
+  void read_folder_settings(Settings& settings) {
+    scanner_.subfolders = settings.flag(
+        {.key = "recursive", .help = "Also reads the folders below.", .fallback = "false"});
+    scanner_.subfolders |= settings.flag({.key = "subfolders",
+                                          .help = "Another name for `recursive`.",
+                                          .fallback = "false",
+                                          .advanced = true});
+    filter_ = PartitionFilter::from_setting(settings);
+    if (filter_) {
+      scanner_.judge = [this](const std::string& folder) { return filter_->judge(folder); };
+      if (!scanner_.subfolders) {
+        settings.problem("partition_filter", "the filter picks among the folders below `path`",
+                         "Set `recursive: true`.");
+      }
+    }
+    const bool wants_fields = settings.flag(
+        {.key = "partition_fields",
+         .help = "Turns each `name=value` folder below `path` into a field of its records.",
+         .fallback = "true",
+         .advanced = true});
+    adds_partition_fields_ = wants_fields && scanner_.subfolders;
+  }
+
+  void describe(Chunk& chunk) const {
+    describe_file(*file_, scanner_.root, chunk.batch);
+    if (!adds_partition_fields_) return;
+    add_partition_fields(
+        std::filesystem::path(file_->path()).parent_path().lexically_relative(scanner_.root),
+        chunk);
+  }
 
   bool retires() const { return after_ != After::Keep && !environment_->preview; }
 
@@ -154,6 +193,8 @@ class Directory final : public Origin {
     }
     ledger_.follow_renames(files, state);
     if (is_full) {
+      if (filter_ && !scanner_.undecided().empty())
+        filter_->report_undecided(scanner_.undecided(), scanner_.root, name_);
       ledger_.forget_missing(files, state);
       progress_.files_ignored = scanner_.ignored();
       next_scan_ = environment_->follow ? FolderScanner::next_scan(now) : Clock::time_point::max();
@@ -214,6 +255,7 @@ class Directory final : public Origin {
       next_scan_ = {};  // It may be under another name now.
       return true;
     }
+    claims_->add_input(found.path);
     started_at_ = file_->position().offset;
     return true;
   }
@@ -256,7 +298,7 @@ class Directory final : public Origin {
       ++progress_.files_failed;
       step = Step::Chunk;
     }
-    if (step == Step::Chunk) describe_file(*file_, scanner_.root, chunk.batch);
+    if (step == Step::Chunk) describe(chunk);
 
     const bool ended = step == Step::End || file_->at_end();
     const bool may_retire = ended && retires() && !file_->position().has_unkept_errors;
@@ -308,7 +350,11 @@ class Directory final : public Origin {
   After after_;
   std::filesystem::path archive_;
   std::optional<std::chrono::milliseconds> quiet_period_;
+  std::optional<PartitionFilter> filter_;
+  bool adds_partition_fields_ = false;
+  std::string name_;
   const Environment* environment_ = nullptr;
+  std::shared_ptr<FileClaims> claims_;
 
   FolderScanner scanner_;
   Ledger ledger_;

@@ -86,7 +86,8 @@ class Http final : public Origin {
       .example = "listen: 127.0.0.1:8000\ntoken: ${env:get('HTTP_TOKEN')}\nformat: json"};
 
   explicit Http(Settings& settings)
-      : endpoint_(endpoint_setting(settings)), reader_(reader_setting(settings)) {
+      : endpoint_(endpoint_setting(settings)), reader_(reader_setting(settings, traits.fields)) {
+    traits.consumes_input = true;
     traits.delivery = Delivery::AtLeastOnce;
     traits.delivery_reason = "a sender that got no answer posts its records again";
   }

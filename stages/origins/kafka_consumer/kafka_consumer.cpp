@@ -48,7 +48,7 @@ class KafkaConsumer final : public Origin, public GroupSource {
                                                .help = "Where a new group starts.",
                                                .fallback = "earliest",
                                                .choices = {"earliest", "latest"}});
-    reader_ = reader_setting(settings);
+    reader_ = reader_setting(settings, traits.fields);
     read_properties(settings, connection);
     if (settings.sound() && topics_.empty() != pattern_.has_value())
       settings.problem("topics", "give either `topics` or `pattern`");

@@ -8,11 +8,18 @@
 #include <algorithm>
 #include <array>
 
+#include "runtime/files/hive_names.h"
+
 namespace headrace::source {
 namespace {
 
 bool is_in_progress(std::string_view name) {
   return name.starts_with('.') || name.starts_with('_');
+}
+
+// A partition's field may have a name such as `_id`.
+bool is_hidden_folder(std::string_view name) {
+  return name.starts_with('.') || (is_in_progress(name) && !hive::parse_folder(name));
 }
 
 }  // namespace
@@ -49,7 +56,8 @@ std::vector<FoundFile> FolderScanner::scan_all() {
   std::vector<FoundFile> files;
   ignored_ = 0;
   watched_.clear();
-  scan(root, files);
+  undecided_.clear();
+  scan(root, judge ? Verdict::Undecided : Verdict::Take, files);
   return files;
 }
 
@@ -60,10 +68,14 @@ std::chrono::steady_clock::time_point FolderScanner::next_scan(
   return start + std::max<Clock::duration>(std::chrono::seconds(2), 100 * (Clock::now() - start));
 }
 
-void FolderScanner::scan(const std::filesystem::path& folder, std::vector<FoundFile>& files) {
+void FolderScanner::scan(const std::filesystem::path& folder, Verdict verdict,
+                         std::vector<FoundFile>& files) {
+  if (verdict == Verdict::Undecided) verdict = judge(folder.lexically_relative(root));
+  if (verdict == Verdict::Skip) return;
   if (notifier_) {
     constexpr auto kEvents = IN_CREATE | IN_MODIFY | IN_CLOSE_WRITE | IN_MOVED_TO | IN_ATTRIB;
-    watched_[::inotify_add_watch(notifier_.get(), folder.c_str(), kEvents)] = folder;
+    const int watch = ::inotify_add_watch(notifier_.get(), folder.c_str(), kEvents);
+    if (verdict == Verdict::Take) watched_[watch] = folder;
   }
   std::error_code error;
   const std::filesystem::directory_iterator entries(folder, error);
@@ -73,10 +85,13 @@ void FolderScanner::scan(const std::filesystem::path& folder, std::vector<FoundF
   for (const std::filesystem::directory_entry& entry : entries) {
     const std::string name = entry.path().filename();
     if (entry.is_directory(error)) {
-      const bool wanted = subfolders && !is_in_progress(name) && !entry.is_symlink(error);
-      if (wanted && !excluded.contains(entry.path())) scan(entry.path(), files);
+      const bool wanted = subfolders && !is_hidden_folder(name) && !entry.is_symlink(error);
+      if (wanted && !excluded.contains(entry.path())) scan(entry.path(), verdict, files);
     } else if (!matches(name)) {
       ++ignored_;
+    } else if (verdict == Verdict::Undecided) {
+      ++ignored_;
+      undecided_ = entry.path();
     } else if (const std::optional<FileStatus> status = status_of(entry.path())) {
       files.push_back({entry.path(), *status});
     }

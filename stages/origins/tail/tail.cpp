@@ -37,7 +37,7 @@ class Tail final : public Origin {
     if (scanner_.root.native().find('*') != std::string::npos) {
       settings.problem("path", "only the file's name may be a glob", "Set `subfolders: true`.");
     }
-    reader_ = reader_setting(settings);
+    reader_ = reader_setting(settings, traits.fields);
     starts_at_end_ =
         settings.choice<bool>({.key = "start",
                                .help = "Where the first run starts in the files that it finds.",

@@ -4,6 +4,7 @@
 
 #include "record/scalar.h"
 #include "runtime/stage/catalogue.h"
+#include "runtime/stage/field_use.h"
 #include "runtime/stage/record_changes.h"
 #include "stages/processors/deduplicate/seen_keys.h"
 
@@ -42,6 +43,7 @@ class Deduplicate final : public Processor {
          .choices = {"drop", "route"}});
     if (routes) traits.outputs = {"unique", "duplicate"};
     traits.ordered = true;
+    traits.fields = only_needs(paths_);
   }
 
   void open(const Opening& opening) override {

@@ -9,6 +9,7 @@
 #include "record/scalar.h"
 #include "runtime/stage/catalogue.h"
 #include "runtime/stage/field_selection.h"
+#include "runtime/stage/field_use.h"
 #include "runtime/stage/record_changes.h"
 
 namespace headrace {
@@ -102,6 +103,8 @@ class HashFields final : public Processor {
       if (!path.has_wildcards()) required_.push_back(path);
     }
     if (!into_) traits.hides = paths_;
+    traits.fields = only_needs(paths_);
+    if (into_) traits.fields.adds.push_back(into);
   }
 
   void process(Work& work) override {

@@ -14,7 +14,9 @@ class KeepFields final : public Processor {
       .example = "fields: [/id, /user/name, /price_*]"};
 
   explicit KeepFields(Settings& settings)
-      : paths_(selection_setting(settings, {.key = "fields", .help = "The fields to keep."})) {}
+      : paths_(selection_setting(settings, {.key = "fields", .help = "The fields to keep."})) {
+    traits.fields = {.needs = paths_, .adds = paths_, .others = FieldUse::Others::Dropped};
+  }
 
   void process(Work& work) override {
     FieldSelection& selection =

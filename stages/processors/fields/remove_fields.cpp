@@ -16,6 +16,7 @@ class RemoveFields final : public Processor {
       : paths_(selection_setting(settings, {.key = "fields", .help = "The fields to remove."})),
         options_{
             .paths = paths_, .condition = field_condition_setting(settings), .with_repeats = true} {
+    traits.fields.others = FieldUse::Others::Kept;
   }
 
   void process(Work& work) override {

@@ -31,6 +31,7 @@ class ReplaceValues final : public Processor {
           for (const FieldPath& path : rule.paths)
             traits.derives.emplace_back(path, with.fields_read());
         });
+    traits.fields.others = FieldUse::Others::Kept;
   }
 
   void process(Work& work) override {

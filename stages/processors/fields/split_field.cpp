@@ -4,6 +4,7 @@
 
 #include "record/text.h"
 #include "runtime/stage/catalogue.h"
+#include "runtime/stage/field_use.h"
 #include "runtime/stage/record_changes.h"
 
 namespace headrace {
@@ -41,6 +42,8 @@ class SplitField final : public Processor {
       settings.problem("into", "give `into`, `rest_into` or both");
     for (const FieldPath& path : into_) traits.derives.emplace_back(path, std::vector{field_});
     if (rest_) traits.derives.emplace_back(rest, std::vector{field_});
+    traits.fields = only_needs({field_});
+    for (const auto& derived : traits.derives) traits.fields.adds.push_back(derived.first);
   }
 
   void process(Work& work) override {

@@ -11,6 +11,26 @@ bool counts(Measure measure) { return measure <= Measure::CountDistinct; }
 bool sums(Measure measure) { return measure == Measure::Sum || measure == Measure::Mean; }
 bool compares(Measure measure) { return measure == Measure::Min || measure == Measure::Max; }
 
+void pack_sum(const ExactNumber& sum, Buffer& out) {
+  std::string digits;
+  const ExactNumber::Term term = sum.as_term(digits);
+  pack_number(term.scale, out);
+  out.append(static_cast<char>(term.kind));
+  pack_text(term.digits, out);
+}
+
+ExactNumber::Term unpack_sum(Unpacker& bytes) {
+  ExactNumber::Term term{.scale = static_cast<int>(bytes.number()),
+                         .kind = static_cast<ExactNumber::Kind>(bytes.byte())};
+  const std::string_view digits = bytes.text();
+  if (const auto whole = parse_integer(digits)) {
+    term.units = *whole;
+  } else {
+    term.digits = digits;
+  }
+  return term;
+}
+
 }  // namespace
 
 bool Accumulator::prefers(Measure measure, std::string_view order) const {
@@ -34,7 +54,7 @@ std::size_t Accumulator::offer(Measure measure, const Value& value, Buffer& scra
 void Accumulator::pack(Measure measure, Buffer& out) const {
   pack_number(count_, out);
   if (count_ == 0 || counts(measure)) return;
-  if (sums(measure)) return sum_.pack(out);
+  if (sums(measure)) return pack_sum(sum_, out);
   pack_number(order_size_, out);
   pack_text(picked_, out);
 }
@@ -42,7 +62,7 @@ void Accumulator::pack(Measure measure, Buffer& out) const {
 void Accumulator::add_packed(Measure measure, Unpacker& bytes) {
   const std::uint64_t count = bytes.number();
   if (count > 0 && sums(measure)) {
-    sum_.add_packed(bytes);
+    sum_.add(unpack_sum(bytes));
   } else if (count > 0 && !counts(measure)) {
     const std::size_t order_size = bytes.number();
     const std::string_view picked = bytes.text();
@@ -57,8 +77,8 @@ void Accumulator::add_packed(Measure measure, Unpacker& bytes) {
 Value Accumulator::result(Measure measure, Memory& memory) const {
   if (counts(measure)) return Value::integer(static_cast<std::int64_t>(count_));
   if (count_ == 0) return {};
-  if (measure == Measure::Sum) return sum_.total(memory.arena);
-  if (measure == Measure::Mean) return sum_.mean(count_, memory.arena);
+  if (measure == Measure::Sum) return sum_.value(memory.arena);
+  if (measure == Measure::Mean) return sum_.divided_by(count_, memory.arena);
   Unpacker bytes(std::string_view(picked_).substr(order_size_));
   const Value value = unpack_value(bytes, memory);
   const bool may_be_number = compares(measure) && value.is_text() && !value.is_masked();

@@ -2,7 +2,8 @@
 
 #include <string>
 
-#include "stages/processors/summaries/exact_sum.h"
+#include "record/exact_number.h"
+#include "runtime/holding/packed.h"
 
 namespace headrace {
 
@@ -12,7 +13,7 @@ enum class Measure : std::uint8_t { Count, CountDistinct, Sum, Min, Max, Mean, F
 class Accumulator {
  public:
   void count() { ++count_; }
-  void add(const ExactSum::Term& term) {
+  void add(const ExactNumber::Term& term) {
     ++count_;
     sum_.add(term);
   }
@@ -29,7 +30,7 @@ class Accumulator {
  private:
   bool prefers(Measure measure, std::string_view order) const;
 
-  ExactSum sum_;
+  ExactNumber sum_;
   std::uint64_t count_ = 0;
   std::uint32_t order_size_ = 0;
   std::string picked_;  // Its order key, and then the packed value.

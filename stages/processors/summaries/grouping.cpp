@@ -28,7 +28,7 @@ std::string not_a_number(const FieldPath& path, const Value& value) {
     return fmt::format("{} cannot be added up, since it is {}", path.text(),
                        type_name(value.type()));
   return fmt::format("{} is '{}', which is not a number with a point and up to {} digits",
-                     path.text(), value.as_text(), ExactSum::kMostDigits);
+                     path.text(), value.as_text(), ExactNumber::kMostDigits);
 }
 
 }  // namespace
@@ -115,7 +115,7 @@ bool Grouping::read_inputs(const Record& record, std::int64_t window, Work& work
     inputs_[at].value = is_blank(value) ? nullptr : &value;
     if (is_blank(value) || (column.measure != Measure::Sum && column.measure != Measure::Mean))
       continue;
-    if (const auto term = ExactSum::term_of(value, arena)) {
+    if (const auto term = ExactNumber::term_of(value, arena)) {
       inputs_[at].term = *term;
     } else {
       evaluation.fail(not_a_number(column.of, value));

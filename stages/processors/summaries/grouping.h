@@ -44,7 +44,7 @@ class Grouping : public SortingHolder {
   };
   struct Input {
     const Value* value = nullptr;  // Null if it is blank.
-    ExactSum::Term term;
+    ExactNumber::Term term;
   };
 
   SortedStore::Combine combiner() const final;

@@ -67,6 +67,8 @@ class TypeConverter final : public Processor {
          .help = "Each field's path, with its new type alone or with further settings."},
         "to",
         [&](FieldPath path, Settings& field) { fields_.emplace_back(std::move(path), field); });
+    for (const Field& field : fields_) traits.fields.needs.push_back(field.path());
+    traits.fields.others = FieldUse::Others::Kept;
   }
 
   void open(const Opening& opening) override { name_ = opening.name; }

@@ -1,4 +1,4 @@
-#include "stages/processors/summaries/exact_sum.h"
+#include "record/exact_number.h"
 
 #include <fmt/format.h>
 #include <gmpxx.h>
@@ -26,6 +26,13 @@ mpz_class power_of_ten(int exponent) {
   return power;
 }
 
+mpz_class units_of(const ExactNumber::Term& term) {
+  if (term.digits.empty()) return term.units;
+  std::string digits(term.digits);
+  std::erase(digits, '.');
+  return mpz_class(digits, 10) * power_of_ten(term.zeros) * (term.is_negative ? -1 : 1);
+}
+
 // As they are written, with the zeros at the end.
 std::int64_t places_in(std::string_view text) {
   const std::size_t point = text.find('.');
@@ -48,16 +55,16 @@ std::string_view with_point(std::string units, std::size_t scale, Arena& arena) 
 
 }  // namespace
 
-struct ExactSum::Large {
+struct ExactNumber::Large {
   mpz_class units;
 };
 
-ExactSum::ExactSum() = default;
-ExactSum::ExactSum(ExactSum&&) noexcept = default;
-ExactSum& ExactSum::operator=(ExactSum&&) noexcept = default;
-ExactSum::~ExactSum() = default;
+ExactNumber::ExactNumber() = default;
+ExactNumber::ExactNumber(ExactNumber&&) noexcept = default;
+ExactNumber& ExactNumber::operator=(ExactNumber&&) noexcept = default;
+ExactNumber::~ExactNumber() = default;
 
-std::optional<ExactSum::Term> ExactSum::term_of(const Value& value, Arena& arena) {
+std::optional<ExactNumber::Term> ExactNumber::term_of(const Value& value, Arena& arena) {
   const Type type = value.type();
   if (type == Type::Integer) return Term{value.as_integer()};
   if (type == Type::Text) {
@@ -85,7 +92,7 @@ std::optional<ExactSum::Term> ExactSum::term_of(const Value& value, Arena& arena
   return term;
 }
 
-void ExactSum::add(const Term& term) {
+void ExactNumber::add(const Term& term) {
   kind_ = std::max(kind_, term.kind);
   if (term.scale > scale_) rescale(term.scale);
   const int shift = scale_ - term.scale;
@@ -95,17 +102,21 @@ void ExactSum::add(const Term& term) {
     small_ = sum;
     return;
   }
-  mpz_class units(term.units);
-  if (!term.digits.empty()) {
-    std::string digits(term.digits);
-    std::erase(digits, '.');
-    if (units.set_str(digits, 10) != 0) Unpacker::fail();
-    units *= power_of_ten(term.zeros) * (term.is_negative ? -1 : 1);
-  }
-  move_to_large().units += units * power_of_ten(shift);
+  move_to_large().units += units_of(term) * power_of_ten(shift);
 }
 
-void ExactSum::rescale(int scale) {
+void ExactNumber::multiply(const Term& term) {
+  kind_ = std::max(kind_, term.kind);
+  scale_ += term.scale;
+  if (__int128 product = 0;
+      !large_ && term.digits.empty() && !__builtin_mul_overflow(small_, term.units, &product)) {
+    small_ = product;
+  } else {
+    move_to_large().units *= units_of(term);
+  }
+}
+
+void ExactNumber::rescale(int scale) {
   const int shift = scale - std::exchange(scale_, scale);
   if (__int128 scaled = 0; !large_ && shift <= kDigitsOfAnInteger &&
                            !__builtin_mul_overflow(small_, kPowersOfTen[shift], &scaled)) {
@@ -115,42 +126,30 @@ void ExactSum::rescale(int scale) {
   }
 }
 
-ExactSum::Large& ExactSum::move_to_large() {
+ExactNumber::Large& ExactNumber::move_to_large() {
   if (!large_) large_ = std::make_unique<Large>();
   if (small_ != 0) large_->units += mpz_class(fmt::to_string(std::exchange(small_, 0)));
   return *large_;
 }
 
-std::string ExactSum::units() const {
+std::string ExactNumber::units() const {
   const std::string small = fmt::to_string(small_);
   return large_ ? mpz_class(large_->units + mpz_class(small)).get_str() : small;
 }
 
-void ExactSum::pack(Buffer& out) const {
-  pack_number(scale_, out);
-  out.append(static_cast<char>(kind_));
-  pack_text(units(), out);
+ExactNumber::Term ExactNumber::as_term(std::string& text) const {
+  text = units();
+  return {.scale = scale_, .kind = kind_, .digits = text};
 }
 
-void ExactSum::add_packed(Unpacker& bytes) {
-  Term term{.scale = static_cast<int>(bytes.number()), .kind = static_cast<Kind>(bytes.byte())};
-  const std::string_view units = bytes.text();
-  if (const auto whole = parse_integer(units)) {
-    term.units = *whole;
-  } else {
-    term.digits = units;
-  }
-  add(term);
-}
-
-Value ExactSum::total(Arena& arena) const {
+Value ExactNumber::value(Arena& arena) const {
   const std::string_view digits = with_point(units(), scale_, arena);
   if (kind_ == Kind::Double) return real_or_decimal(digits);
   const auto whole = kind_ == Kind::Integer ? parse_integer(digits) : std::nullopt;
   return whole ? Value::integer(*whole) : Value::decimal(digits);
 }
 
-Value ExactSum::mean(std::uint64_t count, Arena& arena) const {
+Value ExactNumber::divided_by(std::uint64_t count, Arena& arena) const {
   // Enough for a double's 17 digits, even after dividing 1 by the largest count.
   constexpr int kMorePlaces = 48;
   const mpz_class quotient = mpz_class(units()) * power_of_ten(kMorePlaces) / count;

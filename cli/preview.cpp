@@ -103,7 +103,7 @@ int preview(const PipelineArguments& pipeline, const PreviewArguments& arguments
   if (!loaded) return kWrongUsage;
   std::vector<std::string> names;
   for (const PipelineStage& stage : loaded->user_stages()) names.push_back(stage.name);
-  if (!arguments.stage.empty() && std::ranges::count(names, arguments.stage) == 0) {
+  if (!arguments.stage.empty() && !std::ranges::contains(names, arguments.stage)) {
     throw UsageError(fmt::format("there is no stage '{}'. {}", arguments.stage,
                                  text::suggest(arguments.stage, names)));
   }

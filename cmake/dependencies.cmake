@@ -24,7 +24,8 @@ pkg_check_modules(re2 REQUIRED IMPORTED_TARGET re2)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
 
-# Scripts get the system's Python and its packages, whatever comes first on PATH.
+# Scripts get Debian's Python and its packages, whatever comes first on PATH. Its modules share
+# OpenSSL with libpq and librdkafka in one process, which those of a newer build cannot.
 set(Python_EXECUTABLE /usr/bin/python3 CACHE FILEPATH "The Python to embed")
 # Debian optimises only the static library with profile feedback.
 set(Python_USE_STATIC_LIBS ON)

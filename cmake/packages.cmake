@@ -26,6 +26,6 @@ set(CPACK_DEBIAN_CANVAS_PACKAGE_DEPENDS "${same_program}, qt6-qpa-plugins, fonts
 set(CPACK_DEBIAN_DEV_PACKAGE_NAME headrace-dev)
 set(CPACK_DEBIAN_DEV_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_DEV_DESCRIPTION "The headers and CMake package for writing stages as plugins.")
-set(CPACK_DEBIAN_DEV_PACKAGE_DEPENDS "${same_program}, g++, cmake, make, libabsl-dev, libfmt-dev")
+set(CPACK_DEBIAN_DEV_PACKAGE_DEPENDS "${same_program}, make, libabsl-dev, libfmt-dev")
 
 include(CPack)

@@ -1,11 +1,16 @@
-set(CMAKE_CXX_STANDARD 20)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 16)
+  message(FATAL_ERROR "Headrace needs GCC 16, and ${CMAKE_CXX_COMPILER} is "
+                      "${CMAKE_CXX_COMPILER_VERSION}. Name another one in CXX.")
+endif()
+
+set(CMAKE_CXX_STANDARD 23)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)  # There are none, and the scan would run for every file.
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
-# GCC 12 reports false overlaps inside std::string, hence -Wno-restrict.
-add_compile_options(-Wall -Wextra -Werror -Wno-missing-field-initializers
-                    $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
+# Debian's Abseil includes <ciso646>, which has a #warning.
+add_compile_options(-Wall -Wextra -Werror -Wno-missing-field-initializers -Wno-cpp)
 add_compile_options(-pthread)
 add_link_options(-pthread -Wl,--as-needed)
 

@@ -90,7 +90,8 @@ struct ConnectOptions {
   // Called several times a second while the database works or waits, on any thread. What it throws
   // ends the call, and the connection's use.
   std::function<void()> keep_waiting = [] {};
-  // With `Read`: it is kept for long, and runs SQL that must reach nothing but this database's rows.
+  // With `Read`: it is kept for long, and runs SQL that must reach nothing but this database's
+  // rows.
   bool is_confined = false;
 };
 

@@ -50,7 +50,7 @@ TableName TableName::parse(std::string_view text) {
     text.remove_prefix(1);
     parts.push_back(take_name(text));
   }
-  if (!text.empty() || parts.size() > 3 || std::ranges::count(parts, "") > 0) {
+  if (!text.empty() || parts.size() > 3 || std::ranges::contains(parts, "")) {
     throw std::invalid_argument(
         "a table is named as `table` or `schema.table`, with double quotes around a part that "
         "holds a dot");
@@ -101,7 +101,7 @@ std::string Dialect::insert(const Insertion& insertion, std::size_t rows) const 
   }
   std::vector<std::string> updates;
   for (const std::string& column : columns) {
-    if (!key.empty() && std::ranges::count(key, column) == 0)
+    if (!key.empty() && !std::ranges::contains(key, column))
       updates.push_back(fmt::format("{0} = excluded.{0}", quoted(column)));
   }
   // COPY also takes a given value for an identity column.

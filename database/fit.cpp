@@ -127,8 +127,7 @@ std::string_view fit_to_sqlite(Value& value, const Column& column, Arena& arena)
 
 std::string_view check_for_nul(const Value& value, const Dialect& dialect) {
   const bool has_nul = dialect.family == Dialect::Postgres && value.is_text() &&
-                       !value.is_json_plain() &&
-                       value.as_text().find('\0') != std::string_view::npos;
+                       !value.is_json_plain() && value.as_text().contains('\0');
   return has_nul ? "PostgreSQL's text has no NUL character" : "";
 }
 

@@ -54,7 +54,7 @@ Letter letter_for(Kind kind) {
 }
 
 std::string_view unescaped(std::string_view text, Arena& arena) {
-  if (text.find('\\') == std::string_view::npos) return text;
+  if (!text.contains('\\')) return text;
   char* const start = arena.allocate<char>(text.size());
   char* next = start;
   for (std::size_t at = 0; at < text.size(); ++at) {

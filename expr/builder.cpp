@@ -23,7 +23,7 @@ std::size_t bytes_in(Value value) {
 }
 
 void add_once(std::vector<FieldPath>& paths, const FieldPath& path) {
-  if (std::ranges::find(paths, path.text(), &FieldPath::text) == paths.end()) paths.push_back(path);
+  if (!std::ranges::contains(paths, path.text(), &FieldPath::text)) paths.push_back(path);
 }
 
 }  // namespace

@@ -30,7 +30,7 @@ std::string_view convert_into(Arena& arena, std::size_t expected_size, Convert c
 Charset::Charset(std::string_view name) : converter_(nullptr, ucnv_close) {
   UErrorCode status = U_ZERO_ERROR;
   // To ICU, no name means the host's own encoding.
-  if (!name.empty() && name.find('\0') == std::string_view::npos) {
+  if (!name.empty() && !name.contains('\0')) {
     std::string own(name);
     // Java's UTF-16 is big-endian, where ICU's usual one follows the host.
     if (ucnv_compareNames(own.c_str(), "UTF-16") == 0) own = "UTF-16,version=2";

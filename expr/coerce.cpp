@@ -26,7 +26,7 @@ std::string_view spell_double(double number, Arena& arena) {
   const std::string_view mantissa = shortest.substr(0, shortest.find('e'));
   char spelling[kMaxSpelling];
   char* end = std::ranges::copy(mantissa, spelling).out;
-  if (mantissa.find('.') == std::string_view::npos) end = std::copy_n(".0", 2, end);
+  if (!mantissa.contains('.')) end = std::copy_n(".0", 2, end);
   if (!plain) {
     end =
         fmt::format_to(end, "E{}", parse_integer(shortest.substr(mantissa.size() + 1)).value_or(0));

@@ -169,6 +169,8 @@ class Negate final : public Node {
 
   Value evaluate(Evaluation& evaluation) const override {
     const Value value = operand_.evaluate(evaluation);
+    if (value.type() == Type::Decimal)
+      return calculate<Subtract>(evaluation, Value::integer(0), value);
     if (is_fractional(value)) return Value::real(-to_double(evaluation, value));
     const std::int64_t number = to_integer(evaluation, value);
     if (number != std::numeric_limits<std::int64_t>::min()) return Value::integer(-number);

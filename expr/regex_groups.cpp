@@ -13,7 +13,7 @@ std::vector<NamedGroup> named_groups(std::string_view pattern) {
 }
 
 std::string with_re2_group_names(std::string_view pattern) {
-  if (pattern.find("(?<") == std::string_view::npos) return std::string(pattern);
+  if (!pattern.contains("(?<")) return std::string(pattern);
   // Quoted text, an escape and a class are passed over whole, since a bracket in them is literal.
   static const RE2 kToken(
       R"re((?s)(\\Q.*?(?:\\E|$)|\\.|\[\^?\]?(?:\[:\^?\w+:\]|\\.|[^\]])*\]?|\(\?<\w|.))re");

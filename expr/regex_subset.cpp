@@ -31,7 +31,7 @@ class Scanner {
 
   // A literal or an escape that stands for one.
   bool character(std::string_view special) {
-    if (rest_.empty() || special.find(rest_.front()) != std::string_view::npos) return false;
+    if (rest_.empty() || special.contains(rest_.front())) return false;
     if (accept("\\")) {
       if (accept_any("tnr")) return true;
       if (rest_.empty() || !absl::ascii_ispunct(rest_.front())) return false;
@@ -80,7 +80,7 @@ class Scanner {
   }
 
   bool accept_any(std::string_view bytes) {
-    if (rest_.empty() || bytes.find(rest_.front()) == std::string_view::npos) return false;
+    if (rest_.empty() || !bytes.contains(rest_.front())) return false;
     rest_.remove_prefix(1);
     return true;
   }

@@ -62,7 +62,7 @@ bool is_in_database(std::string_view name) {
     return absl::ascii_isalnum(c) || std::string_view("/_+-").find(c) != std::string_view::npos;
   };
   if (!absl::ascii_isupper(name.front()) || !std::ranges::all_of(name, is_allowed) ||
-      name.find("//") != std::string_view::npos) {
+      name.contains("//")) {
     return false;
   }
   const char* chosen = std::getenv("TZDIR");

@@ -67,7 +67,7 @@ void field_path(std::string_view input) {
 
 void expression(std::string_view input) {
   // These would read this machine's files and environment.
-  const auto holds = [&](std::string_view word) { return input.find(word) != std::string::npos; };
+  const auto holds = [&](std::string_view word) { return input.contains(word); };
   if (!is_valid_utf8(input) || holds("loadResource") || holds("env")) return;
   const Scope scope{.parameters = {{"LIMIT", Value::integer(3)}}, .has_time = true};
   const auto compiled = parsed(input, [&] { return Expression::compile(input, scope); });

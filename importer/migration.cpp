@@ -100,7 +100,7 @@ std::string Migration::secret(std::string_view name, const std::string& value) {
   secret_parameters_.merge(words_in_expressions(value));
   const std::vector<Piece> pieces = pieces_of(value);
   if (pieces.size() == 1 && pieces[0].is_expression &&
-      std::ranges::count(parameters_, pieces[0].text, &Pairs::value_type::first) > 0) {
+      std::ranges::contains(parameters_, pieces[0].text, &Pairs::value_type::first)) {
     return value;
   }
   std::string& written = secrets_[{std::string(name), value}];

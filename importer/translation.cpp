@@ -31,7 +31,7 @@ void Translation::add_placeholder(std::string_view what) {
 
 void Translation::require(const std::string& path) {
   if (path.find_first_of("*?") == std::string::npos &&
-      std::ranges::count(required_fields, path) == 0) {
+      !std::ranges::contains(required_fields, path)) {
     required_fields.push_back(path);
   }
 }

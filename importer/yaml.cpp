@@ -54,7 +54,7 @@ std::string scalar(const Json& value, bool in_flow) {
 std::optional<std::string> block_scalar(const std::string& text, const std::string& indent) {
   const std::size_t first = text.find_first_not_of('\n');
   const std::size_t last = text.find_last_not_of(" \t\n");
-  if (text.find('\n') == std::string::npos || last == std::string::npos || needs_escapes(text) ||
+  if (!text.contains('\n') || last == std::string::npos || needs_escapes(text) ||
       text.find('\n', last) < text.size() - 1) {
     return std::nullopt;
   }
@@ -73,7 +73,7 @@ std::optional<std::string> one_line(const Json& value) {
   for (const auto& [key, item] : value.items()) {
     if (item.is_structured() || key == kComment) return std::nullopt;
     items.push_back((value.is_object() ? scalar(key, true) + ": " : "") + scalar(item, true));
-    if (items.back().find("${") != std::string::npos) return std::nullopt;
+    if (items.back().contains("${")) return std::nullopt;
   }
   const char* brackets = value.is_object() ? "{}" : "[]";
   return fmt::format("{}{}{}", brackets[0], fmt::join(items, ", "), brackets[1]);

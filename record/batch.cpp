@@ -12,7 +12,7 @@ const Attribute* with_attribute(const Attribute* list, std::string_view name,
 std::vector<Attribute> distinct_attributes(const Attribute* list) {
   std::vector<Attribute> result;
   for (; list != nullptr; list = list->next) {
-    if (std::ranges::find(result, list->name, &Attribute::name) == result.end()) {
+    if (!std::ranges::contains(result, list->name, &Attribute::name)) {
       result.push_back({list->name, list->value});
     }
   }

@@ -118,8 +118,7 @@ py::handle sources() {
 
 void allow_python2_dict_methods(std::string_view script) {
   for (const auto& [name, method] : py::dict(prelude().attr("PYTHON2_DICT_METHODS"))) {
-    if (script.find(name.cast<std::string>()) != std::string_view::npos)
-      extend(&PyDict_Type, name, method);
+    if (script.contains(name.cast<std::string>())) extend(&PyDict_Type, name, method);
   }
 }
 

@@ -44,13 +44,14 @@ compile() {
 
 # make_venv FOLDER REQUIREMENTS... makes a virtual environment, unless it is up to date.
 make_venv() {
-  local folder=$1 wanted file options=()
+  local folder=$1 python wanted file options=()
   shift
-  wanted=$(echo "$folder" && /usr/bin/python3 --version && cat "$@")
+  python=python$(<"$root/.python-version")
+  wanted=$(echo "$folder" && "$python" --version && cat "$@")
   [[ $(cat "$folder/installed" 2>/dev/null) != "$wanted" ]] || return 0
   echo "Installing Python packages in $folder" >&2
   for file in "$@"; do options+=(--requirement "$file"); done
-  /usr/bin/python3 -m venv --clear "$folder"
+  "$python" -m venv --clear "$folder"
   "$folder/bin/pip" install --quiet --disable-pip-version-check "${options[@]}" >&2
   echo "$wanted" >"$folder/installed"
 }

@@ -110,7 +110,7 @@ def tidy_checks(files: list[Path]) -> Iterator[Check]:
 def cpp_checks(files: list[Path]) -> Iterator[Check]:
     cpp = [file for file in files if file.suffix in (".cpp", ".h")]
     for file in cpp:
-        command = ["clang-format-19", "--dry-run", "--Werror", str(file)]
+        command = ["clang-format-22", "--dry-run", "--Werror", str(file)]
         yield Check(command, [file, *settings(file, ".clang-format")])
     yield from tidy_checks(cpp)
 

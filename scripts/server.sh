@@ -17,7 +17,7 @@ new_password() { od -An -N12 -tx1 /dev/urandom | tr -d ' '; }
 # free_ports COUNT [FIRST_CHOICE] prints ports below the range that the kernel gives to clients, so
 # that none is taken while its server restarts.
 free_ports() {
-  /usr/bin/python3 - "$@" <<'PYTHON'
+  python3 - "$@" <<'PYTHON'
 import contextlib, random, socket, sys
 
 count, *choices = map(int, sys.argv[1:])

@@ -63,8 +63,7 @@ Json openapi_document(Supervisor& supervisor) {
       operation["parameters"] = std::move(parameters);
     if (route.method != "GET" && !route.arguments.empty())
       operation["requestBody"] = body_of(route);
-    operation["responses"]["200"] = {{"description", route.answer},
-                                     {"content", content_of(route)}};
+    operation["responses"]["200"] = {{"description", route.answer}, {"content", content_of(route)}};
     operation["responses"]["default"] = {{"$ref", "#/components/responses/Error"}};
     document["paths"][route.path][absl::AsciiStrToLower(route.method)] = std::move(operation);
   }

@@ -102,11 +102,12 @@ std::string list_queries(Call& call) {
     Json parameters = Json::array();
     for (const QueryParameter& parameter : query->parameters)
       parameters.push_back({{"name", parameter.name}, {"type", type_name(parameter)}});
-    list.push_back({{"name", query->name},
-                    {"description", query->description},
-                    {"parameters", std::move(parameters)},
-                    {"path", path_of(pipeline, *query)},
-                    {"form", fmt::format("/queries/{}/{}", Client::escape(pipeline), query->name)}});
+    list.push_back(
+        {{"name", query->name},
+         {"description", query->description},
+         {"parameters", std::move(parameters)},
+         {"path", path_of(pipeline, *query)},
+         {"form", fmt::format("/queries/{}/{}", Client::escape(pipeline), query->name)}});
   }
   return dump(list);
 }
@@ -133,9 +134,10 @@ std::string show_query_form(Call& call) {
 }
 
 Argument format_argument() {
-  return {Query::kFormatArgument, "string",
-          "`json`, the default; `csv`; or `spreadsheet`, which is CSV that keeps text from becoming "
-          "a formula."};
+  return {
+      Query::kFormatArgument, "string",
+      "`json`, the default; `csv`; or `spreadsheet`, which is CSV that keeps text from becoming "
+      "a formula."};
 }
 
 std::vector<Route> query_routes(Supervisor& supervisor) {

@@ -27,18 +27,18 @@ std::string escaped(std::string_view text) {
 
 std::string cell_html(const Value& value, Arena& arena) {
   if (value.is_null()) return R"(<td class="null">null</td>)";
-  return fmt::format("<td>{}</td>", value.is_container() ? escaped(to_json(value))
-                                                         : escaped(spell(value, arena)));
+  return fmt::format("<td>{}</td>",
+                     value.is_container() ? escaped(to_json(value)) : escaped(spell(value, arena)));
 }
 
 std::string input_html(const QueryParameter& parameter, const UrlArguments& given) {
   const auto typed = given.find(parameter.name);
-  return fmt::format(
-      "<label>{0} <input name=\"{0}\" value=\"{1}\"{2}></label>\n", escaped(parameter.name),
-      typed == given.end() ? "" : escaped(typed->second),
-      parameter.type == QueryParameter::Type::Text      ? ""
-      : parameter.type == QueryParameter::Type::Integer ? R"( type="number" required)"
-                                                        : R"( type="number" step="any" required)");
+  return fmt::format("<label>{0} <input name=\"{0}\" value=\"{1}\"{2}></label>\n",
+                     escaped(parameter.name), typed == given.end() ? "" : escaped(typed->second),
+                     parameter.type == QueryParameter::Type::Text ? ""
+                     : parameter.type == QueryParameter::Type::Integer
+                         ? R"( type="number" required)"
+                         : R"( type="number" step="any" required)");
 }
 
 }  // namespace

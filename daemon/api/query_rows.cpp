@@ -20,8 +20,7 @@ Value value_for(const QueryParameter& parameter, const std::string& text) {
     return ApiError(ApiError::BadRequest, fmt::format("`{}` is {}", parameter.name, wanted));
   };
   if (parameter.type == QueryParameter::Type::Text) {
-    if (!is_valid_utf8(text) || text.find('\0') != std::string::npos)
-      throw refusal("text in UTF-8, without NUL");
+    if (!is_valid_utf8(text) || text.contains('\0')) throw refusal("text in UTF-8, without NUL");
     return Value::text(text);
   }
   if (const auto whole = parse_integer(text)) return Value::integer(*whole);
@@ -37,7 +36,7 @@ std::vector<Value> values_for(const Query& query, const UrlArguments& given) {
   std::vector<std::string> names{Query::kFormatArgument};
   for (const QueryParameter& parameter : query.parameters) names.push_back(parameter.name);
   for (const auto& [name, text] : given) {
-    if (std::ranges::count(names, name) == 0) refuse_argument(name, names);
+    if (!std::ranges::contains(names, name)) refuse_argument(name, names);
     if (given.count(name) > 1)
       throw ApiError(ApiError::BadRequest, fmt::format("`{}` is given more than once", name));
   }

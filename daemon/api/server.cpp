@@ -126,8 +126,9 @@ class Dispatcher {
     if (right == Right::Read)
       throw ApiError(ApiError::Forbidden, "the read-only token is for status, metrics and queries");
     if (is_for_browsers(request)) {
-      throw ApiError(ApiError::Unauthorized,
-                     "sign in with any user name, and the daemon's read-only token as the password");
+      throw ApiError(
+          ApiError::Unauthorized,
+          "sign in with any user name, and the daemon's read-only token as the password");
     }
     throw ApiError(ApiError::Unauthorized,
                    "send `Authorization: Bearer TOKEN`, with the file `token` in the state folder");

@@ -74,7 +74,7 @@ Site::Site(const std::filesystem::path& pipelines, const std::filesystem::path& 
 bool Site::is_valid_name(std::string_view name) {
   static const Regex pattern(R"([\pL\pN_][\pL\pN_. -]{0,59})");
   return is_valid_utf8(name) && pattern.match_whole(name) &&
-         std::ranges::count(kStateFiles, name) == 0;
+         !std::ranges::contains(kStateFiles, name);
 }
 
 std::filesystem::path Site::file_of(const std::string& name) const {
@@ -120,7 +120,8 @@ Json worker_request(const std::string& source, const LoadOptions& options) {
 bool runs_the_same(const std::string& source, const std::string& other) {
   const auto what_runs = [](const std::string& text) {
     Node root = parse(text);
-    std::erase_if(root.items, [](const Node& item) { return item.key == "layout" || item.key == "queries"; });
+    std::erase_if(root.items,
+                  [](const Node& item) { return item.key == "layout" || item.key == "queries"; });
     return root;
   };
   return is_same(what_runs(source), what_runs(other));

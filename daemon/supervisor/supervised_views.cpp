@@ -191,9 +191,10 @@ Queries Supervised::load_queries(const std::string& source) const {
   Pipeline pipeline = load_pipeline(source, site_.options_for(name_, source, parameters));
   // A problem may quote the file, which is not for the read-only token.
   if (!pipeline.problems.empty()) {
-    throw ApiError(ApiError::Unavailable,
-                   fmt::format("{}.yaml has a problem in line {}, which `headrace validate` explains",
-                               name_, pipeline.problems[0].place.line));
+    throw ApiError(
+        ApiError::Unavailable,
+        fmt::format("{}.yaml has a problem in line {}, which `headrace validate` explains", name_,
+                    pipeline.problems[0].place.line));
   }
   return std::move(pipeline.queries);
 }

@@ -183,7 +183,7 @@ class Session {
   Json parameters_in(const PipelineStage& stage) const {
     Json used = Json::object();
     for (const auto& [name, value] : pipeline_->parameters) {
-      if (stage.fingerprint.find(name) != std::string::npos) used[name] = to_json(value);
+      if (stage.fingerprint.contains(name)) used[name] = to_json(value);
     }
     return used;
   }

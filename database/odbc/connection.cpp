@@ -120,7 +120,7 @@ class OdbcConnection final : public Connection {
         "WHERE attrelid = to_regclass(?) AND atttypmod < 0 AND typtypmod < 0",
         std::array{Value::text(name)});
     for (Column& column : columns) {
-      if (std::ranges::count(unlimited, column.name) > 0)
+      if (std::ranges::contains(unlimited, column.name))
         column.scale = column.kind == Kind::Decimal ? Column::kUnlimited : 6;
     }
     return columns;
@@ -207,7 +207,7 @@ class OdbcConnection final : public Connection {
     std::array<std::vector<std::string>, 2> terms;  // What to set, and what to match.
     for (const bool in_key : {false, true}) {
       for (std::size_t at = 0; at < columns.size(); ++at) {
-        if ((std::ranges::count(key, columns[at]) > 0) != in_key) continue;
+        if ((std::ranges::contains(key, columns[at])) != in_key) continue;
         order.push_back(at);
         terms[in_key ? 1 : 0].push_back(dialect_.quoted(columns[at]) + " = ?");
       }

@@ -54,7 +54,7 @@ std::unique_ptr<Rows> query_postgres(Link& link, const std::string& sql,
     const std::string source =
         fmt::format("({}\n) original ({})", sql.substr(0, sql.find_last_not_of("; \t\r\n") + 1),
                     fmt::join(names, ", "));
-    if (std::ranges::count(columns, Kind::Other, &Column::kind) > 0)
+    if (std::ranges::contains(columns, Kind::Other, &Column::kind))
       find_true_kinds(link, source, parameters, columns);
     statement = std::make_unique<Statement>(
         link, fmt::format("SELECT {} FROM {}", fmt::join(terms, ", "), source));

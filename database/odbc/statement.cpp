@@ -136,7 +136,7 @@ void Statement::run(std::span<const Value> values, std::size_t rows) {
   link_.watch(handle_, [&]() -> SQLRETURN {
     SQLRETURN code = SQLExecute(handle_.get());
     // A driver may report on each row apart, and call it a success if only some rows failed.
-    const auto has_failed = [&] { return std::ranges::count(outcomes_, SQL_PARAM_ERROR) > 0; };
+    const auto has_failed = [&] { return std::ranges::contains(outcomes_, SQL_PARAM_ERROR); };
     while (rows > 1 && SQL_SUCCEEDED(code) && (code == SQL_SUCCESS || !has_failed()))
       code = SQLMoreResults(handle_.get());
     return has_failed() ? SQLRETURN{SQL_ERROR} : code;

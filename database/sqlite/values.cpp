@@ -14,7 +14,7 @@ namespace {
 // The order of these tests is that of SQLite's rules for affinity.
 Column column_for(const char* name, const char* declared) {
   const std::string type = absl::AsciiStrToUpper(declared != nullptr ? declared : "");
-  const auto has = [&](const char* part) { return type.find(part) != std::string::npos; };
+  const auto has = [&](const char* part) { return type.contains(part); };
   if (has("INT")) return {name, Kind::Integer};
   if (has("CHAR") || has("CLOB") || has("TEXT")) {
     const Kind kind = has("DECIMAL") ? Kind::Decimal : has("JSON") ? Kind::Json : Kind::Text;

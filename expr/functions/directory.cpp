@@ -46,7 +46,7 @@ void check_time_units(std::span<const Call> calls) {
   const std::span smaller(std::ranges::find(kUnits, every->arguments[1].function) + 1,
                           std::end(kUnits));
   for (const Call& call : calls) {
-    if (std::ranges::find(smaller, call.function->name()) != smaller.end()) {
+    if (std::ranges::contains(smaller, call.function->name())) {
       refuse(call.range, "every() must be on the template's smallest unit of time");
     }
   }

@@ -25,7 +25,7 @@ bool has_shift_states(UConverterType type) {
   constexpr std::array kTypes{UCNV_EBCDIC_STATEFUL, UCNV_ISO_2022, UCNV_HZ,    UCNV_SCSU,
                               UCNV_ISCII,           UCNV_UTF7,     UCNV_BOCU1, UCNV_IMAP_MAILBOX,
                               UCNV_COMPOUND_TEXT};
-  return std::ranges::find(kTypes, type) != kTypes.end();
+  return std::ranges::contains(kTypes, type);
 }
 
 const char* marked_charset(std::string_view head) {

@@ -112,7 +112,7 @@ Reading best_reading(std::string_view head, Ending ending, std::string_view deli
   std::optional<Reading> best;
   char rival = 0;
   for (const char delimiter : delimiters) {
-    if (best && head.find(delimiter) == std::string_view::npos) continue;
+    if (best && !head.contains(delimiter)) continue;
     Reading reading{delimiter, sample_rows(head, delimiter, dialect, ending)};
     if (find_title) reading.header = count_title_rows(reading.rows);
     if (!best || reading.score() > best->score()) {
@@ -216,7 +216,7 @@ std::optional<CsvLayout> find_csv_layout(std::string_view head, Ending ending,
   } else if (has_header) {
     const Row& header = reading.rows[reading.header];
     if (header.cells.empty()) throw FormatError("the header has a quote that is not closed");
-    if (!is_valid_utf8(header.text) || header.text.find('\0') != std::string_view::npos) {
+    if (!is_valid_utf8(header.text) || header.text.contains('\0')) {
       throw FormatError("the header " + std::string(kInvalidBytes));
     }
     layout.columns = header.cells;

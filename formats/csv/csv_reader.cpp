@@ -10,9 +10,7 @@ namespace {
 
 constexpr DecoderState kSkippingLine = 1;
 
-bool holds(std::string_view text, std::optional<char> byte) {
-  return byte && text.find(*byte) != std::string_view::npos;
-}
+bool holds(std::string_view text, std::optional<char> byte) { return byte && text.contains(*byte); }
 
 bool holds_nothing(const CsvRow& row, const CsvDialect& dialect) {
   for (std::size_t column = 0; column < row.ends.size(); ++column) {
@@ -47,7 +45,7 @@ void fill_values(const CsvRow& row, char delimiter, const CsvDialect& dialect, V
     if (column > 0 && special < row.ends[column - 1]) continue;
     while (row.ends[column] < special) ++column;
     std::string_view text = values[column].as_text();
-    if (text.find('"') != std::string_view::npos) {
+    if (text.contains('"')) {
       char* copy = arena.allocate<char>(text.size());
       text = {copy, dialect.read_field(row.raw_field(column), delimiter, copy)};
     }
@@ -186,7 +184,7 @@ class CsvReader final : public Reader {
     auto decoder = std::make_shared<CsvDecoder>(*layout, options_);
     decoder->header_bytes = mark + layout->header_bytes;
     decoder->note = layout->note;
-    if (head.find('\n') == std::string_view::npos && count_byte(head, '\r') > 1) {
+    if (!head.contains('\n') && count_byte(head, '\r') > 1) {
       decoder->line_end = '\r';
     }
     return decoder;

@@ -71,7 +71,7 @@ class JsonParser::Builder {
     names_.clear();
     objects_seen_ = 0;
     end_ = text.end();
-    has_escapes_ = text.find('\\') != std::string_view::npos;
+    has_escapes_ = text.contains('\\');
     ondemand::document document;
     SIMDJSON_TRY(
         parser_.iterate(text.data(), text.size(), text.size() + Buffer::kPadding).get(document));
@@ -106,7 +106,7 @@ class JsonParser::Builder {
   error_code read_scalar(Json& json, std::string_view token, Value& result) {
     if (token.front() == '"') {
       const std::string_view inside = token.substr(1, token.size() - 2);
-      if (has_escapes_ && inside.find('\\') != std::string_view::npos) {
+      if (has_escapes_ && inside.contains('\\')) {
         std::string_view text;
         SIMDJSON_TRY(json.get_string().get(text));
         result = Value::text(memory_.arena.copy(text));

@@ -35,7 +35,7 @@ char* take_hex_run(std::string_view& text, char* out) {
 }  // namespace
 
 std::string_view unescape(std::string_view text, Arena& arena) {
-  if (text.find('\\') == std::string_view::npos) return text;
+  if (!text.contains('\\')) return text;
   char* const copy = arena.allocate<char>(text.size());
   char* next = copy;
   while (!text.empty()) {

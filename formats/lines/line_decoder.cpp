@@ -90,7 +90,7 @@ void LineDecoder::each_joined(std::string_view text,
 }
 
 std::string_view LineDecoder::joined_text(std::string_view piece, Arena& arena) const {
-  if (!joining_.pattern || piece.find('\r') == std::string_view::npos) return piece;
+  if (!joining_.pattern || !piece.contains('\r')) return piece;
   char* const copy = arena.allocate<char>(piece.size() + 1);
   char* next = copy;
   for (Splitter lines(piece); !lines.done(); *next++ = '\n') {
@@ -125,7 +125,7 @@ std::shared_ptr<const Decoder> LineReader::open(std::string_view head, Ending en
   const std::shared_ptr<Decoder> decoder = decoder_for(head.substr(mark), ending);
   if (!decoder) return nullptr;
   decoder->header_bytes += mark;
-  if (head.find('\n') == std::string_view::npos && count_byte(head, '\r') > 1) {
+  if (!head.contains('\n') && count_byte(head, '\r') > 1) {
     decoder->line_end = '\r';
   }
   return decoder;

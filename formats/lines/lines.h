@@ -12,9 +12,7 @@ namespace headrace::lines {
 
 constexpr std::string_view kEnds = "\r\n";
 
-inline bool has_end(std::string_view text) {
-  return text.find('\n') != std::string_view::npos || text.find('\r') != std::string_view::npos;
-}
+inline bool has_end(std::string_view text) { return text.contains('\n') || text.contains('\r'); }
 
 inline bool is_blank(std::string_view line) {
   return std::ranges::all_of(line, [](char byte) { return byte == ' ' || byte == '\t'; });

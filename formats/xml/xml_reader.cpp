@@ -123,7 +123,7 @@ class XmlReader final : public Reader {
 
   std::shared_ptr<const Decoder> open(std::string_view head, Ending ending) const override {
     // The declaration must be whole, since it names the encoding.
-    if (ending == Ending::More && head.find('>') == std::string_view::npos) return nullptr;
+    if (ending == Ending::More && !head.contains('>')) return nullptr;
     const std::size_t mark = check_encoding(head);
     const std::size_t first = head.find_first_not_of(kXmlSpace, mark);
     if (first != std::string_view::npos && head[first] != '<') {

@@ -69,7 +69,7 @@ Json separators(Config& entry) {
 
 void note_times(Translation& stage, const std::string& pattern) {
   stage.note("times without an offset are in UTC, and JSON gets ISO 8601 rather than milliseconds");
-  if (pattern.find("SSSS") != std::string::npos)
+  if (pattern.contains("SSSS"))
     stage.note(fmt::format("in {}, S is a fraction of a second, not milliseconds", pattern));
 }
 

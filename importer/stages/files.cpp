@@ -88,7 +88,7 @@ void file_tail(Translation& stage) {
 void raw_data(Translation& stage) {
   const std::string data = stage.config.text("rawData");
   stage.add("raw_data", {{"format", shortened(reading_format(stage))}, {"data", data}});
-  if (data.find("${") != std::string::npos)
+  if (data.contains("${"))
     stage.note("`data` is taken as written, and an expression in it is not worked out");
   if (!stage.config.flag("stopAfterFirstBatch"))
     stage.note("the data is read once in each run, not endlessly; `repeat` reads it more often");

@@ -22,7 +22,7 @@ std::string statement_of(Config& config) {
 // Names are quoted here. PostgreSQL reads one without quotes as lower case.
 std::string as_unquoted(const std::string& name, const Json& connection) {
   const bool folds = connection.at("url").get<std::string>().starts_with("postgresql:");
-  return folds && name.find("${") == std::string::npos ? absl::AsciiStrToLower(name) : name;
+  return folds && !name.contains("${") ? absl::AsciiStrToLower(name) : name;
 }
 
 std::string path_of_column(const std::string& column) {
@@ -143,7 +143,7 @@ void jdbc_query(Translation& stage) {
   settings["query"] = replaced(replaced(query, "${OFFSET}", offset), "${offset}", offset);
   if (config.flag("isIncrementalMode", true)) {
     const std::string column = config.text("offsetColumn");
-    const bool is_quoted = query.find('"' + column + '"') != std::string::npos;
+    const bool is_quoted = query.contains('"' + column + '"');
     settings["cursor"] = Strings{is_quoted ? column : as_unquoted(column, settings)};
     settings["poll_interval"] = duration(amount(config.text("queryInterval", "10")));
     stage.note("the last column of `cursor` must be unique; add the key if this one is not");

@@ -68,10 +68,10 @@ void kafka_consumer(Translation& stage) {
              {"properties", properties}});
   const std::string capture = config.text("keyCaptureMode", "NONE");
   const std::string key = "${record:attribute('key')}";
-  if (capture.find("FIELD") != std::string::npos)
+  if (capture.contains("FIELD"))
     stage.add_entry("expression", "fields", config.text("keyCaptureField", "/kafkaMessageKey"),
                     key);
-  if (capture.find("HEADER") != std::string::npos) {
+  if (capture.contains("HEADER")) {
     stage.add_entry("expression", "attributes",
                     config.text("keyCaptureAttribute", "kafkaMessageKey"), key);
   }
@@ -83,7 +83,7 @@ void kafka_producer(Translation& stage) {
   Config& config = stage.config;
   const bool is_computed = config.flag("runtimeTopicResolution");
   std::string key = config.text("kafkaMessageKey");
-  if (key.find("avro:decode") != std::string::npos) key.clear();  // The default, for Avro keys.
+  if (key.contains("avro:decode")) key.clear();  // The default, for Avro keys.
   if (!config.choice("partitionStrategy", {{"ROUND_ROBIN", ""}, {"RANDOM", ""}, {"DEFAULT", "key"}})
            .empty()) {
     key = config.text("partition", key);

@@ -124,7 +124,7 @@ void field_splitter(Translation& stage) {
                             {"on_too_few", needs_fields(stage, true) ? "" : "pad"}});
   if (lists_rest) parts.push_back(rest);
   if (config.text("originalFieldAction", "REMOVE") == "REMOVE" &&
-      std::ranges::count(parts, field) == 0) {
+      !std::ranges::contains(parts, field)) {
     stage.add("remove_fields", {{"fields", Strings{field}}});
   }
 }

@@ -65,7 +65,7 @@ class AccessLog final : public Processor {
                                              std::string help) {
     std::vector<std::string> texts =
         settings.texts({.key = key, .help = std::move(help), .fallback = ""});
-    if (settings.sound() && std::ranges::count(texts, "") > 0)
+    if (settings.sound() && std::ranges::contains(texts, ""))
       settings.problem(key, "an empty text is in every page");
     return texts;
   }

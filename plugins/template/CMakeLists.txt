@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(my_stage LANGUAGES CXX)
 
 find_package(Headrace 0.1 REQUIRED)

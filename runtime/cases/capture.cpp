@@ -95,9 +95,9 @@ class InputWriter {
   std::string attributes_of(const Record& record) {
     const std::string& source = preview_.pipeline().source;
     std::vector<std::string> entries;
-    if (source.find("attribute") == std::string::npos) return flow_map(entries);
+    if (!source.contains("attribute")) return flow_map(entries);
     for (const Attribute& attribute : distinct_attributes(record.attributes)) {
-      if (source.find(attribute.name) == std::string::npos) continue;
+      if (!source.contains(attribute.name)) continue;
       const std::string shown = hidden_.hide_in(attribute.value);
       entries.push_back(
           entry(attribute.name, disguise_.apply(Value::text(attribute.value), Value::text(shown))));
@@ -174,7 +174,7 @@ class ExpectationWriter {
       const PipelineStage& stage = pipeline.stages[index];
       std::string own = stage.type->role == Role::Destination ? records_at({index}) : "";
       std::string outputs;
-      const bool is_wanted = std::ranges::count(stages, stage.name) > 0;
+      const bool is_wanted = std::ranges::contains(stages, stage.name);
       for (std::size_t output = 0; is_wanted && output < stage.port_count; ++output) {
         const std::size_t port = stage.first_port + output;
         const std::string& name = pipeline.ports[port].name;
@@ -219,7 +219,7 @@ Captured capture(const Preview& preview, const std::function<Pipeline()>& load,
   if (!pipeline.problems.empty())
     throw std::invalid_argument("the pipeline has a problem: " + pipeline.problems[0].message);
   for (const std::string& name : request.stages) {
-    if (std::ranges::count(pipeline.user_stages(), name, &PipelineStage::name) == 0)
+    if (!std::ranges::contains(pipeline.user_stages(), name, &PipelineStage::name))
       throw std::invalid_argument(fmt::format("there is no stage '{}'", name));
   }
   // With no fields to hide, a redactor still hides secrets from the environment.

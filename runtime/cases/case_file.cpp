@@ -23,7 +23,7 @@ const std::vector<Node>& items_of(const Node& node, Node::Kind kind) {
 
 void allow_only(const Node& map, const std::vector<std::string>& keys) {
   for (const Node& entry : items_of(map, Node::Map)) {
-    if (std::ranges::count(keys, entry.key) > 0) continue;
+    if (std::ranges::contains(keys, entry.key)) continue;
     const std::string hint = text::suggest(entry.key, keys);
     throw CaseError(entry.key_offset, fmt::format("unknown key '{}'", entry.key),
                     hint.empty() ? fmt::format("Use {}.", fmt::join(keys, ", ")) : hint);
@@ -61,9 +61,10 @@ class CaseReader {
 
   Case read(const Node& node) {
     allow_only(node, {"parameters", "attributes", "text", "records", "stand_ins", "expect"});
-    Case read{.name = node.key,
-              .parameters = texts_of(node.find("parameters")),
-              .attributes = texts_of(node.find("attributes"))};
+    Case read;
+    read.name = node.key;
+    read.parameters = texts_of(node.find("parameters"));
+    read.attributes = texts_of(node.find("attributes"));
     read_input(node, read);
     if (const Node* stand_ins = node.find("stand_ins")) {
       for (const Node& stage : items_of(*stand_ins, Node::Map)) {
@@ -228,7 +229,7 @@ std::string with_case(std::string source, const std::string& yaml) {
   const Node* cases = before.root().find("cases");
   const bool has_any = cases != nullptr && !cases->items.empty();
   const int indent = has_any ? before.place_of(cases->items[0].key_offset).column - 1 : 2;
-  const char* line_end = source.find("\r\n") != std::string::npos ? "\r\n" : "\n";
+  const char* line_end = source.contains("\r\n") ? "\r\n" : "\n";
   if (!source.ends_with('\n')) source += line_end;
   for (const std::string& line : std::vector<std::string>(absl::StrSplit(yaml, '\n'))) {
     if (!line.empty()) source += std::string(indent, ' ') + line + line_end;

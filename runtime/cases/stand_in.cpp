@@ -58,7 +58,7 @@ class StandInStage final : public Processor {
 
 bool needs_server(const PipelineStage& stage) {
   return stage.type->role == Role::Processor &&
-         std::ranges::count(stage_settings(*stage.type), "url", &Setting::key) > 0;
+         std::ranges::contains(stage_settings(*stage.type), "url", &Setting::key);
 }
 
 void replace_with_stand_in(PipelineStage& stage, std::span<const Answer> answers) {

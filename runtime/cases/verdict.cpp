@@ -52,7 +52,7 @@ std::vector<Mismatch> compare(const ExpectedError& expected, const Rejection& er
   std::vector<Mismatch> found;
   if (!expected.code.empty() && expected.code != error.code)
     found.push_back({"code", expected.code, spelled(error)});
-  if (error.message.find(expected.message) == std::string::npos)
+  if (!error.message.contains(expected.message))
     found.push_back(
         {"message", "one with " + in_quotes(expected.message), in_quotes(error.message)});
   if (expected.record)

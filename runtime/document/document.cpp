@@ -73,8 +73,7 @@ class Converter {
 
 std::string hint_for(std::string_view line) {
   if (line.starts_with('\t')) return "Indent with spaces, not tabs.";
-  if (line.find("${") == std::string_view::npos)
-    return "Check the indentation and the quotes here.";
+  if (!line.contains("${")) return "Check the indentation and the quotes here.";
   return "Put an expression in double quotes if it holds ': ', or stands within [ ] or { }.";
 }
 

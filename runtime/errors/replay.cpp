@@ -98,8 +98,7 @@ class Originals final : public Origin {
     }
     const bool is_message = original.value("message", false);
     // Only what is not yet UTF-8 is converted: the fix may have been to set `charset`.
-    const bool is_raw =
-        !is_valid_utf8(input) && input.find(Transcoder::kInvalid) == std::string::npos;
+    const bool is_raw = !is_valid_utf8(input) && !input.contains(Transcoder::kInvalid);
     try {
       if (is_raw && !is_message) {
         Buffer plain;

@@ -22,7 +22,7 @@ void Checkpointer::enrol(Destination& destination, std::string owner) {
 }
 
 bool Checkpointer::is_enrolled(const std::string& owner) const {
-  return std::ranges::find(members_, owner, &Member::owner) != members_.end();
+  return std::ranges::contains(members_, owner, &Member::owner);
 }
 
 void Checkpointer::enrol_absent(const Environment& environment) {

@@ -118,7 +118,7 @@ void Flow::gather_input(Job& job, std::size_t index) const {
     }
     ports = allowed;
     for (const std::size_t port : pipeline_.stages[index].inputs) {
-      if (std::ranges::count(allowed, port) == 0)
+      if (!std::ranges::contains(allowed, port))
         job.stages[index].counts.dropped += job.lane_counts[port];
     }
   }

@@ -26,7 +26,7 @@ void Holders::resume(const StateStore& store, const Environment& environment) {
   for (const std::string& owner : store.owners()) {
     if (!store.get(owner, Holder::kHoldsKey)) continue;
     inherited_ = true;
-    if (std::ranges::count(pipeline_.stages, owner, &PipelineStage::owner) > 0) continue;
+    if (std::ranges::contains(pipeline_.stages, owner, &PipelineStage::owner)) continue;
     throw std::runtime_error(fmt::format(
         "the stage '{}' holds records from an earlier run, and is no longer in the pipeline. Run "
         "the pipeline once as it was, or read everything again with --fresh",

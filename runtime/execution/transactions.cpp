@@ -59,7 +59,7 @@ std::vector<std::string> Transactions::names_in(const Pipeline& pipeline) {
     for (const PipelineStage& stage : pipeline.stages) {
       const Traits& traits = stage.instance->traits;
       if (traits.transaction.empty() || traits.commits_position != commits_position) continue;
-      if (std::ranges::count(names, traits.transaction) == 0) names.push_back(traits.transaction);
+      if (!std::ranges::contains(names, traits.transaction)) names.push_back(traits.transaction);
     }
   }
   std::ranges::reverse(names);

@@ -154,7 +154,7 @@ void OutputFiles::start_writer(const Opening& opening, fs::path root) {
     } else {
       // Files in a folder that the pipeline no longer writes to are not replaced by anything.
       writer.superseded |=
-          std::ranges::count(environment.output_folders, writer.root, &OutputFolder::root) > 0;
+          std::ranges::contains(environment.output_folders, writer.root, &OutputFolder::root);
     }
   }
 }
@@ -221,7 +221,7 @@ std::vector<fs::path> OutputFiles::staged_targets() const {
 }
 
 bool OutputFiles::wrote_earlier(std::string_view writer_id) const {
-  return std::ranges::find(earlier_, writer_id, &Writer::id) != earlier_.end();
+  return std::ranges::contains(earlier_, writer_id, &Writer::id);
 }
 
 void OutputFiles::swap_in(const std::vector<fs::path>& replaced) {

@@ -96,7 +96,7 @@ class Linker {
     if (progress_[source->second] != Progress::Placed) return std::nullopt;
     try {
       const std::size_t port = find_port(pipeline_, input.text);
-      if (std::ranges::count(draft.stage.inputs, port) == 0) return port;
+      if (!std::ranges::contains(draft.stage.inputs, port)) return port;
       report(draft, input.offset, fmt::format("'{}' is listed twice", input.text), "Remove one.");
     } catch (const SyntaxError& error) {
       report(draft, input.offset, error.what(), error.hint);
@@ -153,7 +153,7 @@ std::size_t find_port(const Pipeline& pipeline, std::string_view name) {
                       fmt::format("Use {}.", fmt::join(of_stage, " or ")));
   }
   const bool exists =
-      std::ranges::count(pipeline.stages, stage_part(name), &PipelineStage::name) > 0;
+      std::ranges::contains(pipeline.stages, stage_part(name), &PipelineStage::name);
   throw SyntaxError(exists ? fmt::format("'{}' is a destination, and has no output", name)
                            : fmt::format("there is no stage '{}'", stage_part(name)),
                     0, name.size(), exists ? "" : text::suggest(name, all));
@@ -164,7 +164,7 @@ std::optional<std::size_t> Pipeline::event_port(std::size_t stage) const {
   const bool exists =
       port < ports.size() && ports[port].stage == stage && ports[port].carries_events;
   const bool is_heard =
-      exists && (ports[port].readers > 0 || std::ranges::count(rules, port, &Rule::port) > 0);
+      exists && (ports[port].readers > 0 || std::ranges::contains(rules, port, &Rule::port));
   return is_heard ? std::optional(port) : std::nullopt;
 }
 

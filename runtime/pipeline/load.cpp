@@ -14,8 +14,8 @@
 #include "runtime/pipeline/queries.h"
 #include "runtime/pipeline/routes.h"
 #include "runtime/pipeline/supervision.h"
-#include "runtime/plugins/plugins.h"
 #include "runtime/pipeline/whole_input.h"
+#include "runtime/plugins/plugins.h"
 
 namespace headrace {
 namespace {

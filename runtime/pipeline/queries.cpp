@@ -12,10 +12,10 @@ std::shared_ptr<Query> (*make_query)(Settings&) = nullptr;
 std::shared_ptr<Query> read_query(Settings& settings) {
   if (make_query == nullptr) throw std::logic_error("this program was linked without databases");
   std::shared_ptr<Query> query = make_query(settings);
-  query->description = hide_secrets(
-      settings.text({.key = "description",
-                     .help = "What it answers, for its form and the OpenAPI document.",
-                     .fallback = ""}));
+  query->description =
+      hide_secrets(settings.text({.key = "description",
+                                  .help = "What it answers, for its form and the OpenAPI document.",
+                                  .fallback = ""}));
   return query;
 }
 

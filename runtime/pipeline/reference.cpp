@@ -119,7 +119,7 @@ std::vector<Setting> format_settings() {
 }
 
 std::string format_name(const Setting& format) {
-  return std::ranges::count(format.children, "charset", &Setting::key) > 0 ? "reading" : "writing";
+  return std::ranges::contains(format.children, "charset", &Setting::key) ? "reading" : "writing";
 }
 
 Json catalogue_json() {

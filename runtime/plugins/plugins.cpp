@@ -43,7 +43,7 @@ void check_type(const std::string& type, std::span<const Plugin> others) {
   if (catalogue().contains(type))
     throw std::runtime_error(fmt::format("its stage type '{}' is that of a built-in stage", type));
   for (const Plugin& other : others) {
-    if (!other.fault.empty() || std::ranges::count(other.types, type) == 0) continue;
+    if (!other.fault.empty() || !std::ranges::contains(other.types, type)) continue;
     throw std::runtime_error(
         fmt::format("its stage type '{}' is taken by {}", type, other.file.native()));
   }
@@ -113,7 +113,7 @@ void load_plugins() {
 std::vector<std::string> plugin_refusals(std::string_view type) {
   std::vector<Plugin> plugins = refused();
   std::ranges::stable_partition(plugins, [&](const Plugin& plugin) {
-    return plugin.name() == type || std::ranges::count(plugin.types, type) > 0;
+    return plugin.name() == type || std::ranges::contains(plugin.types, type);
   });
   std::vector<std::string> sentences;
   sentences.reserve(plugins.size());

@@ -65,7 +65,7 @@ std::string KnownFields::learn(const Outline& outline) {
   }
   for (const auto& [path, types] : outline) {
     // An empty list has no items, which says nothing about their fields.
-    const bool in_list = path.find("[*]") != std::string::npos;
+    const bool in_list = path.contains("[*]");
     const auto known = fields_.find(path);
     if (known == fields_.end()) {
       if (fields_.size() >= kMostPaths) continue;
@@ -82,7 +82,7 @@ std::string KnownFields::learn(const Outline& outline) {
   }
   for (const auto& [path, types] : outline) {
     if (fields_.size() >= kMostPaths && !fields_.contains(path)) continue;
-    const bool always = is_first && path.find("[*]") == std::string::npos;
+    const bool always = is_first && !path.contains("[*]");
     fields_.try_emplace(path, Field{0, always}).first->second.types |= types;
   }
   return fmt::format("{}", fmt::join(news, "; "));

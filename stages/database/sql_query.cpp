@@ -74,8 +74,9 @@ class SqlQuery final : public Query {
     } catch (const QueryFailure&) {
       throw;
     } catch (const ReaderPool::TimeIsUp&) {
-      throw QueryFailure(QueryFailure::TooSlow,
-                         fmt::format("it took over its `time_limit` of {} ms", time_limit_.count()));
+      throw QueryFailure(
+          QueryFailure::TooSlow,
+          fmt::format("it took over its `time_limit` of {} ms", time_limit_.count()));
     } catch (const Error& error) {
       throw failure_for(error);
     } catch (const std::runtime_error& error) {

@@ -35,7 +35,7 @@ bool needs_the_user(ErrorCode code) {
                               RD_KAFKA_RESP_ERR_INVALID_TRANSACTION_TIMEOUT,
                               RD_KAFKA_RESP_ERR_INCONSISTENT_GROUP_PROTOCOL,
                               RD_KAFKA_RESP_ERR_FENCED_INSTANCE_ID};
-  return std::ranges::find(kCodes, code) != kCodes.end();
+  return std::ranges::contains(kCodes, code);
 }
 
 Client& client_of(void* opaque) { return *static_cast<Client*>(opaque); }

@@ -16,8 +16,7 @@ namespace {
 
 bool is_secret(std::string_view property) {
   constexpr std::array kMarks{"password", "secret", "key.pem", "oauthbearer.config", "jaas"};
-  return std::ranges::any_of(
-      kMarks, [&](const char* mark) { return property.find(mark) != std::string_view::npos; });
+  return std::ranges::any_of(kMarks, [&](const char* mark) { return property.contains(mark); });
 }
 
 // Those on which delivery depends.
@@ -54,7 +53,7 @@ void read_brokers(Settings& settings, Connection& connection) {
       brokers.emplace(broker);
   }
   connection.brokers = fmt::format("{}", fmt::join(brokers, ","));
-  if (connection.brokers.find('@') != std::string::npos) {
+  if (connection.brokers.contains('@')) {
     settings.problem("brokers", "a broker's address holds no user name or password",
                      "Set `sasl.username` and `sasl.password` in `properties`.");
   }

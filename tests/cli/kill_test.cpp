@@ -54,7 +54,7 @@ script: |
     child.signal(GetParam());
     const int code = child.wait();
     ASSERT_TRUE(code == 0 || code == 128 + SIGKILL) << code << child.err();
-    finished = code == 0 && child.out().find(R"("outcome":"finished")") != std::string::npos;
+    finished = code == 0 && child.out().contains(R"("outcome":"finished")");
     interruptions += finished ? 0 : 1;
     ASSERT_TRUE(expected.starts_with(published_text(folder / "out")));
   }

@@ -38,7 +38,7 @@ std::string script(const std::string& body, const std::string& more) {
 bool is_gone(pid_t process) {
   std::string line;
   std::getline(std::ifstream(fmt::format("/proc/{}/stat", process)), line);
-  return line.empty() || line.find(") Z ") != std::string::npos;
+  return line.empty() || line.contains(") Z ");
 }
 
 DaemonTest::~DaemonTest() {

@@ -17,11 +17,11 @@ class PublishedQueryTest : public DatabaseTest {
   }
 
   std::shared_ptr<Query> publish(const std::string& statement, const std::string& more = "") {
-    const Pipeline pipeline = load_pipeline(
-        Chain{.rest = fmt::format("queries:\n  q:\n    url: {}\n    sql: {}\n    {}",
-                                  in_quotes(url()), in_quotes(statement), more)}
-            .yaml(),
-        {.file = folder / "pipeline.yaml"});
+    const Pipeline pipeline =
+        load_pipeline(Chain{.rest = fmt::format("queries:\n  q:\n    url: {}\n    sql: {}\n    {}",
+                                                in_quotes(url()), in_quotes(statement), more)}
+                          .yaml(),
+                      {.file = folder / "pipeline.yaml"});
     if (!pipeline.problems.empty()) throw std::runtime_error(pipeline.problems[0].message);
     return pipeline.queries.at(0);
   }
@@ -51,7 +51,8 @@ TEST_P(PublishedQueryTest, BindsItsParameters) {
 
 TEST_P(PublishedQueryTest, CannotWrite) {
   fill();
-  EXPECT_THAT(answer(*publish("DELETE FROM t RETURNING id")), ::testing::ContainsRegex("read-?only"));
+  EXPECT_THAT(answer(*publish("DELETE FROM t RETURNING id")),
+              ::testing::ContainsRegex("read-?only"));
   if (is_sqlite()) {
     for (const char* statement : {"ATTACH ':memory:' AS other", "PRAGMA journal_mode = WAL"})
       EXPECT_THAT(answer(*publish(statement)), HasSubstr("not authorized"));
@@ -66,9 +67,9 @@ TEST_P(PublishedQueryTest, RefusesAResultOverItsLimitsAndThenGoesOn) {
   EXPECT_THAT(answer(*limited, {Value::integer(3)}), HasSubstr("over 2 rows"));
   EXPECT_EQ(answer(*limited, {Value::integer(2)}), R"({"id":1}{"id":2})");
 
-  const auto endless = publish(
-      "WITH RECURSIVE r (n) AS (SELECT 1 UNION ALL SELECT n FROM r) SELECT count(*) FROM r",
-      "time_limit: 100ms");
+  const auto endless =
+      publish("WITH RECURSIVE r (n) AS (SELECT 1 UNION ALL SELECT n FROM r) SELECT count(*) FROM r",
+              "time_limit: 100ms");
   EXPECT_THAT(answer(*endless), HasSubstr("took over its `time_limit` of 100 ms"));
 }
 

@@ -106,7 +106,7 @@ TEST_P(DatabaseRestartTest, ALoadThatEndsDuringTheOutageInsertsNothingTwice) {
     ASSERT_TRUE(await_a_random_moment(*run)) << run->err();
     take_server_from(*run, true);
     if (signal == SIGTERM) {
-      ASSERT_TRUE(wait_until([&] { return run->err().find("again") != std::string::npos; }));
+      ASSERT_TRUE(wait_until([&] { return run->err().contains("again"); }));
     }
     run->signal(signal);
     EXPECT_EQ(run->wait(), signal == SIGTERM ? 0 : 128 + SIGKILL) << run->err();

@@ -59,9 +59,9 @@ TEST_P(DatabaseReplaceTest, NoInputKeepsTheRowsButAnEmptyResultDoesNot) {
 
 TEST_P(DatabaseReplaceTest, TooManyErrorsKeepTheRows) {
   put("a.json", as_lines({R"({"id":7})", R"({"id":13})", R"({"id":13})"}));
-  PipelineTest::save(
-      fmt::format("version: 1\nmax_errors: 1\nstages:\n  source:\n{}  sink:\n    inputs: [source]\n{}",
-                  indented(Route().source, 4), indented(replacing(), 4)));
+  PipelineTest::save(fmt::format(
+      "version: 1\nmax_errors: 1\nstages:\n  source:\n{}  sink:\n    inputs: [source]\n{}",
+      indented(Route().source, 4), indented(replacing(), 4)));
   const Exit exit = headrace({"run", "pipeline.yaml"});
   EXPECT_EQ(exit.code, 1) << exit.err;
   EXPECT_EQ(rows(), ids(1, 3));

@@ -60,11 +60,21 @@ TEST(ExpressionEvaluation, NumbersCompareByValue) {
   });
 }
 
+TEST(ExpressionEvaluation, DecimalsAddAndMultiplyExactly) {
+  expect_results({
+      {"${record.huge + 1}", R"("18446744073709551616")"},
+      {"${0.1 - record.huge}", R"("-18446744073709551614.9")"},
+      {"${(record.huge - record.huge + '1.10') * 3}", R"("3.30")"},
+      {"${record.huge * record.huge}", R"("340282366920938463426481119284349108225")"},
+      {"${-record.huge + record.nothing}", R"("-18446744073709551615")"},
+  });
+}
+
 TEST(ExpressionEvaluation, FailuresQuoteTheValueWhole) {
   expect_results({
       {"${record.bad * 2}", "failed: 'it's\n1' is not a number"},
       {"${record.max + 1}", "failed: '9223372036854775807' + '1' overflows a 64-bit integer"},
-      {"${record.huge + 1}", "failed: '18446744073709551615' does not fit a 64-bit integer"},
+      {"${record.huge % 2}", "failed: '18446744073709551615' does not fit a 64-bit integer"},
       {"${!record.one}", "failed: '1' is not true or false"},
       {"${length(record.user)}", "failed: a map is not a list"},
       {"${record:value(record.key)}", "failed: 'email' is not a field path"},

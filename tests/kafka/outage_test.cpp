@@ -38,10 +38,8 @@ TEST_F(KafkaOutageTest, SigtermEndsEachKindOfRunAndNothingIsLost) {
   broker().stop();
   put("2.json", as_lines(id_records(5, 10)));
   for (const auto& run : runs) {
-    EXPECT_TRUE(wait_until([&] {
-      return run->err().find(broker().address()) != std::string::npos;
-    })) << "it does not say that the broker is away: "
-        << run->err();
+    EXPECT_TRUE(wait_until([&] { return run->err().contains(broker().address()); }))
+        << "it does not say that the broker is away: " << run->err();
   }
   for (const auto& run : runs) run->signal(SIGTERM);
   for (const auto& run : runs) EXPECT_EQ(run->wait(), 0) << run->err();

@@ -112,7 +112,7 @@ TEST_F(BindingsTest, AScriptThatWaitsLearnsOfAStop) {
   save(for_each("import time\nprint('waiting')\nwhile not sdc.isStopped(): time.sleep(0.01)")
            .yaml());
   ChildProcess child = start({"run", "pipeline.yaml"});
-  ASSERT_TRUE(wait_until([&] { return child.err().find("waiting") != std::string::npos; }));
+  ASSERT_TRUE(wait_until([&] { return child.err().contains("waiting"); }));
   child.signal(SIGINT);
   EXPECT_EQ(child.wait(), 0);
   EXPECT_EQ(seen(), "1 0 2 0 3");

@@ -286,7 +286,7 @@ TEST_F(PythonTest, CtrlCStopsAnEndlessScript) {
   if (kSignalsAreDeferred) GTEST_SKIP() << "ThreadSanitizer holds signals back";
   save(for_each("import signal\nprint('looping')\nwhile True: pass", "time_limit: 1h").yaml());
   ChildProcess child = start({"run", "pipeline.yaml"});
-  ASSERT_TRUE(wait_until([&] { return child.err().find("looping") != std::string::npos; }));
+  ASSERT_TRUE(wait_until([&] { return child.err().contains("looping"); }));
   child.signal(SIGINT);
   EXPECT_EQ(child.wait(), 0);
   EXPECT_THAT(child.err(), HasSubstr("'s1' was interrupted (script line 5)"));

@@ -24,7 +24,7 @@ TEST_F(DeduplicateTest, TheWindowIsTheSameAcrossRestartsThreadsAndChunks) {
     for (std::size_t row = random() % 3000; row > 0; --row) {
       const std::string key = std::to_string(random() % 4000);
       text += fmt::format("{{\"k\":{},\"row\":{}}}\n", key, row);
-      if (std::ranges::count(window, key) > 0) continue;
+      if (std::ranges::contains(window, key)) continue;
       expected.push_back(window.emplace_back(key));
       if (window.size() > kWindow) window.pop_front();
     }

@@ -49,8 +49,7 @@ class HttpTest : public ProgramTest {
     save(route);
     server = launch({"--checkpoint-interval", "3600000"});
     constexpr std::string_view kHost = "://127.0.0.1:";
-    ASSERT_TRUE(wait_until([&] { return server->err().find("--follow") != std::string::npos; }))
-        << server->err();
+    ASSERT_TRUE(wait_until([&] { return server->err().contains("--follow"); })) << server->err();
     port = std::stoi(server->err().substr(server->err().find(kHost) + kHost.size()));
   }
 

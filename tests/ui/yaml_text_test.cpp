@@ -57,8 +57,7 @@ TEST(YamlText, RenamingAStageFollowsItsLinksAndRules) {
   Json tree = *parse_tree(taxi());
   rename_stage(tree, "by_payment", "split");
   std::string expected = taxi();
-  while (expected.find("by_payment") != std::string::npos)
-    expected = replaced(expected, "by_payment", "split");
+  while (expected.contains("by_payment")) expected = replaced(expected, "by_payment", "split");
   EXPECT_EQ(rewrite(taxi(), tree), expected);
 }
 

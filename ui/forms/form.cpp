@@ -327,8 +327,7 @@ void Form::show_problems() {
   std::map<std::string, std::vector<Json>> by_setting;
   for (const Json& problem : workspace_.preview.problems()) {
     std::string setting = problem.at("setting");
-    while (!notes_.contains(setting) && setting.find('/') != std::string::npos)
-      setting.erase(setting.rfind('/'));
+    while (!notes_.contains(setting) && setting.contains('/')) setting.erase(setting.rfind('/'));
     by_setting[setting].push_back(problem);
   }
   for (const auto& [setting, note] : notes_) {

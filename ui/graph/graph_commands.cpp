@@ -51,7 +51,7 @@ void GraphCommands::add(const std::string& type, Point position, const std::stri
   const Graph& graph = document_.graph();
   if (declared.is_null()) return;
   const std::string role = declared.at("role");
-  if (role == "origin" && std::ranges::count(graph.stages, role, &GraphStage::role) > 0)
+  if (role == "origin" && std::ranges::contains(graph.stages, role, &GraphStage::role))
     return refuse("A pipeline has one origin.");
   if (within && role != "processor") return refuse("Only a processor can go within a link.");
 

@@ -95,7 +95,7 @@ void GraphScene::refresh_marks() {
   const Json& figures = is_live ? workspace_.run.latest("metrics") : preview.result();
   const Json& route = value_at(preview.selected(), {"route"});
   const auto is_on_route = [&](const Link& link) {
-    return !is_live && std::ranges::count(route, Json(link.port)) > 0;
+    return !is_live && std::ranges::contains(route, Json(link.port));
   };
 
   std::set<std::string> reached;

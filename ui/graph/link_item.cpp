@@ -53,7 +53,7 @@ void LinkItem::paint(QPainter* painter, const QStyleOptionGraphicsItem* /*option
   const Theme& colours = theme();
   const bool stands_out = isSelected() || marks_.on_route;
   const QColor ink = stands_out ? colours.accent : colours.muted;
-  const bool carries_events = std::ranges::count(from_.stage().ports, link_.port) == 0;
+  const bool carries_events = !std::ranges::contains(from_.stage().ports, link_.port);
   painter->strokePath(
       curve_, QPen(ink, stands_out ? 3 : 1.5, carries_events ? Qt::DashLine : Qt::SolidLine));
 

@@ -96,7 +96,7 @@ std::string Graph::refusal(const Link& link) const {
   std::set<std::string> seen;
   if (find(link.to)->role == "origin")
     return fmt::format("{} is an origin, so it takes no input.", link.to);
-  if (std::ranges::count(links, link) > 0)
+  if (std::ranges::contains(links, link))
     return fmt::format("{} is already linked to {}.", link.port, link.to);
   if (leads_to(link.to, link.from(), seen))
     return "That link would close a loop; records flow one way.";
@@ -107,7 +107,7 @@ std::string Graph::open_port(const std::string& stage) const {
   for (const GraphStage& candidate : stages) {
     if (!stage.empty() && candidate.name != stage) continue;
     for (const std::string& port : candidate.ports) {
-      if (std::ranges::count(links, port, &Link::port) == 0) return port;
+      if (!std::ranges::contains(links, port, &Link::port)) return port;
     }
   }
   return "";

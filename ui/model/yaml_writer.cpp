@@ -23,7 +23,7 @@ bool fits_block_scalar(const std::string& text) {
   const auto is_control = [](unsigned char c) { return c < ' ' && c != '\n' && c != '\t'; };
   const std::size_t first = text.find_first_not_of('\n');
   const std::size_t last = text.find_last_not_of(" \t\n");
-  return text.find('\n') != std::string::npos && last != std::string::npos && text[first] != ' ' &&
+  return text.contains('\n') && last != std::string::npos && text[first] != ' ' &&
          text[first] != '\t' && text.find('\n', last) >= text.size() - 1 &&
          std::ranges::none_of(text, is_control);
 }

@@ -232,8 +232,7 @@ void PropertiesPanel::mark_tabs() {
 }
 
 void PropertiesPanel::focus_setting(std::string setting) {
-  for (; !setting.empty();
-       setting.erase(setting.find('/') == std::string::npos ? 0 : setting.rfind('/'))) {
+  for (; !setting.empty(); setting.erase(!setting.contains('/') ? 0 : setting.rfind('/'))) {
     for (int tab = 0; tab < count(); ++tab) {
       QWidget* editor = forms_[tab]->editor_for(setting);
       if (editor == nullptr) continue;

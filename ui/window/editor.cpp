@@ -129,7 +129,7 @@ void Editor::go_to(const Json& problem) {
   const std::string owner = steps.value(1).toStdString();
   GraphScene& scene = view_->graph_scene();
   const auto link = std::ranges::find_if(document.graph().links, [&](const Link& candidate) {
-    return std::ranges::count(rules_on(document, candidate.port), owner) > 0;
+    return std::ranges::contains(rules_on(document, candidate.port), owner);
   });
   if (steps[0] == "stages" && scene.stage(owner) != nullptr) {
     scene.select({owner});
@@ -167,7 +167,7 @@ QWidget* Editor::make_yaml() {
           [this, text](int /*at*/, int removed, int added) {
             if (text->signalsBlocked() || removed + added == 0 || !workspace_.document.is_loaded())
               return;
-            const bool has_crlf = workspace_.document.source().find("\r\n") != std::string::npos;
+            const bool has_crlf = workspace_.document.source().contains("\r\n");
             workspace_.document.set_source(
                 tr("edit the YAML"),
                 text->toPlainText().replace('\n', has_crlf ? "\r\n" : "\n").toStdString(), text);

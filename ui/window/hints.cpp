@@ -42,7 +42,7 @@ QString HintBar::next_step() const {
   if (!workspace_.document.is_loaded()) return tr("Opening…");
   if (!workspace_.document.is_editable())
     return tr("The file is not valid YAML. Mend it in the YAML tab.");
-  if (std::ranges::count(graph.stages, "origin", &GraphStage::role) == 0) {
+  if (!std::ranges::contains(graph.stages, "origin", &GraphStage::role)) {
     return tr(
         "Start with an origin: drag directory from the library onto the canvas, or just type its "
         "name.");

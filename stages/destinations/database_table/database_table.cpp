@@ -143,7 +143,7 @@ class DatabaseTable final : public Destination {
       // The canvas gives each as a line of text.
       if (index.kind == Node::Scalar) columns = absl::StrSplit(index.text, ',');
       is_sound &=
-          index.kind != Node::Map && !columns.empty() && std::ranges::count(columns, "") == 0;
+          index.kind != Node::Map && !columns.empty() && !std::ranges::contains(columns, "");
     }
     if (!is_sound) {
       settings.problem("indexes", "each index is a list of columns",

@@ -37,7 +37,7 @@ std::optional<std::string> build_indexes(const Table& table, const TableOptions&
     }
     for (std::string& name : columns) name = table.columns()[*table.find(name)].name;
     const std::string name = index_name(options.name.table, columns, dialect);
-    if (std::ranges::count(present, name) > 0) continue;
+    if (std::ranges::contains(present, name)) continue;
     present.push_back(name);
     session.define(fmt::format("CREATE INDEX {} ON {} ({})", dialect.quoted(name),
                                dialect.family == Dialect::Sqlite

@@ -40,13 +40,12 @@ std::optional<std::size_t> Table::find(const Shape& shape, std::size_t slot) con
   if (!found || columns_[*found].name == shape.name(slot)) return found;
   // To these, names that differ only in case are the same.
   if (dialect_.family == Dialect::Sqlite || dialect_.family == Dialect::SqlServer) return found;
-  const bool is_taken = std::ranges::count(shape.names(), columns_[*found].name) > 0;
+  const bool is_taken = std::ranges::contains(shape.names(), columns_[*found].name);
   return shape.from_header() && !is_taken ? found : std::nullopt;
 }
 
 std::string Table::obstacle_to(std::string_view name) const {
-  if (name.empty() || name.find('\0') != std::string_view::npos)
-    return "a column's name cannot be empty or hold NUL";
+  if (name.empty() || name.contains('\0')) return "a column's name cannot be empty or hold NUL";
   if (name.size() > dialect_.longest_name)
     return fmt::format("a column's name has at most {} bytes", dialect_.longest_name);
   if (columns_.size() >= kMostColumns)

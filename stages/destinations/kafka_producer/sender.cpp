@@ -18,7 +18,7 @@ bool is_about_message(ErrorCode code) {
       RD_KAFKA_RESP_ERR_MSG_SIZE_TOO_LARGE, RD_KAFKA_RESP_ERR_RECORD_LIST_TOO_LARGE,
       RD_KAFKA_RESP_ERR_INVALID_RECORD,     RD_KAFKA_RESP_ERR_INVALID_MSG,
       RD_KAFKA_RESP_ERR_INVALID_TIMESTAMP,  RD_KAFKA_RESP_ERR_POLICY_VIOLATION};
-  return std::ranges::find(kCodes, code) != kCodes.end();
+  return std::ranges::contains(kCodes, code);
 }
 
 bool is_about_topic(ErrorCode code) {

@@ -64,7 +64,7 @@ class LocalFs final : public Destination {
          .fallback = ""});
     options_.prefix =
         settings.text({.key = "prefix", .help = "Starts each file's name.", .fallback = ""});
-    if (options_.prefix.find('/') != std::string::npos || options_.prefix.starts_with('.') ||
+    if (options_.prefix.contains('/') || options_.prefix.starts_with('.') ||
         options_.prefix.size() > 128) {
       settings.problem("prefix", "a prefix has no '/' or leading '.', and is at most 128 bytes");
     }
@@ -209,8 +209,7 @@ class LocalFs final : public Destination {
       settings.problem("file", "a file's name has no '/' or leading '.', and is at most 255 bytes",
                        "Put the folder in `path`.");
     }
-    if (!settings.given("format") &&
-        (name.find(".csv") != std::string::npos || name.find(".tsv") != std::string::npos))
+    if (!settings.given("format") && (name.contains(".csv") || name.contains(".tsv")))
       settings.problem("file", "this file would hold JSON, the default", "Set `format`.");
     if (options_.compression == Compression::None && without_compression(name) != name)
       settings.problem("file", "this file would not be compressed", "Set `compression`.");

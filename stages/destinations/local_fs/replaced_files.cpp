@@ -85,7 +85,7 @@ class Search {
     const bool is_wanted = table_.is_replaced_whole
                                ? hive::parse_folder(relative.filename().native()).has_value()
                                : on_the_way_.contains(relative);
-    if (!is_wanted || std::ranges::count(outputs_, entry.path(), &OutputFolder::root) > 0) return;
+    if (!is_wanted || std::ranges::contains(outputs_, entry.path(), &OutputFolder::root)) return;
     if (!entry.is_symlink()) return visit(entry.path(), relative);
     if (table_.is_replaced_whole && table_.partition_by.empty()) return;
     throw std::runtime_error(entry.path().native() +

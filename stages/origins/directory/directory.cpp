@@ -36,7 +36,7 @@ class Directory final : public Origin {
          .help = "A glob for file names, in any letter case. Names that start with `.` or `_` are "
                  "never read.",
          .fallback = "*"});
-    if (scanner_.pattern.find('/') != std::string::npos) {
+    if (scanner_.pattern.contains('/')) {
       settings.problem("pattern", "the pattern is for a file's name, without its folder",
                        "Put the folder in `path`, or set `recursive: true`.");
     }

@@ -58,7 +58,7 @@ class KafkaConsumer final : public Origin, public GroupSource {
 
   bool reads(std::string_view topic) const override {
     if (pattern_) return !topic.starts_with("__") && pattern_->match_whole(topic);
-    return std::ranges::find(topics_, topic) != topics_.end();
+    return std::ranges::contains(topics_, topic);
   }
 
   void check_connection() const override {

@@ -208,7 +208,7 @@ Step SourceReader::read_records(Chunk& chunk, Rest rest) {
     empty_input(batch);
   }
   // An original holds the text as it was converted, without these bytes.
-  if (transcoder_ && batch.input.view().find(Transcoder::kInvalid) != std::string_view::npos)
+  if (transcoder_ && batch.input.view().contains(Transcoder::kInvalid))
     position_.has_unkept_errors = true;
   if (cut.next) {
     decoder_ = std::move(cut.next);

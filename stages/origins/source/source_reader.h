@@ -26,7 +26,7 @@ enum class Step : std::uint8_t {
 
 // Whether this much of a source would show a byte-order mark, or that it is compressed.
 inline bool shows_signature(std::string_view head) {
-  return head.size() >= kSignatureBytes || head.find('\n') != std::string_view::npos;
+  return head.size() >= kSignatureBytes || head.contains('\n');
 }
 
 // Cuts one source into chunks of UTF-8 that end on record boundaries.

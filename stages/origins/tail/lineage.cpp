@@ -83,7 +83,7 @@ std::unique_ptr<FileReader> Lineage::find(const Family& family, const Open& open
       files, [&](const FoundFile& file) { return file.status.identity == identity_; });
   for (const FoundFile& file : files) {
     const bool may_be_copy = has_read_anything() && file.status.modified >= modified_ &&
-                             std::ranges::count(past_, file.status.identity, &Past::identity) == 0;
+                             !std::ranges::contains(past_, file.status.identity, &Past::identity);
     if (file.status.identity != identity_ && !may_be_copy) continue;
     if (auto reader = open(file, position_)) return reader;
   }

@@ -34,7 +34,7 @@ class Tail final : public Origin {
                          .kind = "text"});
     scanner_.root = path.parent_path();
     scanner_.pattern = path.filename();
-    if (scanner_.root.native().find('*') != std::string::npos) {
+    if (scanner_.root.native().contains('*')) {
       settings.problem("path", "only the file's name may be a glob", "Set `subfolders: true`.");
     }
     reader_ = reader_setting(settings, traits.fields);

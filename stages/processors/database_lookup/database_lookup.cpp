@@ -89,7 +89,7 @@ class DatabaseLookup final : public Processor {
       places_.push_back(found - parameters_.begin());
     }
     for (const auto& [name, value] : parameters_) {
-      if (std::ranges::count(query_.names(), name) == 0)
+      if (!std::ranges::contains(query_.names(), name))
         settings.problem("parameters", fmt::format("the query does not use :{}", name));
     }
   }

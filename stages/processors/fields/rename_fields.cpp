@@ -100,7 +100,7 @@ class RenameFields final : public Processor {
     for (int slot = 0; !computed_ && slot < std::ssize(slots); ++slot) {
       const int path = slots[slot].path;
       if (path < 0) result.take(value, slot);
-      if (path >= 0 && std::ranges::count(moves_, path) == 0)
+      if (path >= 0 && !std::ranges::contains(moves_, path))
         result.take(value, slot, to_[path].name()->text());
     }
     if (overwrites_ && value.is_map()) drop_overwritten(*value.shape(), result);

@@ -73,7 +73,7 @@ void Grouping::add_name(const FieldPath& path, Settings& settings, std::string_v
   if (path.name() == nullptr || path.has_wildcards()) {
     settings.problem(setting,
                      fmt::format("{} must end in a name, and have no wildcards", path.text()));
-  } else if (std::ranges::count(names_, name) > 0) {
+  } else if (std::ranges::contains(names_, name)) {
     settings.problem(setting, fmt::format("two fields of the result would be named '{}'", name));
   }
   names_.push_back(name);

@@ -61,7 +61,7 @@ std::optional<std::string_view> NumberFormat::rewrite(std::string_view text, Are
       return std::nullopt;
     out = std::ranges::copy(group, out).out;
   }
-  if (decimal_ != '.' && text.find('.') != std::string_view::npos) return std::nullopt;
+  if (decimal_ != '.' && text.contains('.')) return std::nullopt;
   return std::string_view(start, std::ranges::replace_copy(text, out, decimal_, '.').out);
 }
 

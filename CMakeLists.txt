@@ -3,6 +3,7 @@ project(Headrace VERSION 0.1.0 LANGUAGES C CXX)
 
 option(HEADRACE_TESTS "Build the tests" ON)
 option(HEADRACE_CANVAS "Build the canvas, which needs Qt" ON)
+option(HEADRACE_UNITY "Compile each folder as one unit, which makes a full build much quicker" ON)
 option(HEADRACE_FUZZ "Build only the parsers and their fuzzer, which needs Clang" OFF)
 set(HEADRACE_SANITIZE "" CACHE STRING "Value for -fsanitize=")
 

@@ -50,7 +50,7 @@ void append_nested(Evaluation& evaluation, Value value, TextBuilder& out) {
   out.append(value.is_map() ? "}" : "]");
 }
 
-[[gnu::cold]] void refuse(Evaluation& evaluation, Value value, std::string_view reason) {
+[[gnu::cold]] void cannot_convert(Evaluation& evaluation, Value value, std::string_view reason) {
   evaluation.fail(fmt::format("{} {}", describe(evaluation, value), reason));
 }
 
@@ -82,7 +82,7 @@ bool to_boolean(Evaluation& evaluation, Value value) {
   if (value.is_text()) {
     return absl::EqualsIgnoreCase({value.as_text().data(), value.as_text().size()}, "true");
   }
-  if (!value.is_null()) refuse(evaluation, value, "is not true or false");
+  if (!value.is_null()) cannot_convert(evaluation, value, "is not true or false");
   return false;
 }
 
@@ -91,16 +91,16 @@ std::int64_t to_integer(Evaluation& evaluation, Value value) {
   if (value.type() == Type::Double) {
     const double number = value.as_double();
     if (number >= -0x1p63 && number < 0x1p63) return static_cast<std::int64_t>(number);
-    refuse(evaluation, value, kTooBig);
+    cannot_convert(evaluation, value, kTooBig);
   } else if (is_spelled_out(value)) {
     if (const auto number = parse_integer(value.as_text())) return *number;
     if (value.as_text().empty()) return 0;
-    refuse(evaluation, value,
-           !parse_double(value.as_text()) ? kNoNumber
-           : is_fractional(value)         ? "is not an integer"
-                                          : kTooBig);
+    cannot_convert(evaluation, value,
+                   !parse_double(value.as_text()) ? kNoNumber
+                   : is_fractional(value)         ? "is not an integer"
+                                                  : kTooBig);
   } else if (!value.is_null()) {
-    refuse(evaluation, value, kNoNumber);
+    cannot_convert(evaluation, value, kNoNumber);
   }
   return 0;
 }
@@ -112,7 +112,7 @@ double to_double(Evaluation& evaluation, Value value) {
     if (const auto number = parse_double(value.as_text())) return *number;
     if (value.as_text().empty()) return 0;
   }
-  if (!value.is_null()) refuse(evaluation, value, kNoNumber);
+  if (!value.is_null()) cannot_convert(evaluation, value, kNoNumber);
   return 0;
 }
 

@@ -13,7 +13,7 @@ namespace {
 
 PyObject* fields_type = nullptr;
 
-Fields& self_of(PyObject* object) { return *reinterpret_cast<Fields*>(object); }
+Fields& fields_of(PyObject* object) { return *reinterpret_cast<Fields*>(object); }
 
 // A name that is written out in a script is interned, so its address can stand for it.
 int slot_of(const Fields& self, PyObject* key) {
@@ -92,7 +92,7 @@ void remove(Fields& self, PyObject* key) {
 }
 
 PyObject* get_item(PyObject* object, PyObject* key) {
-  Fields& self = self_of(object);
+  Fields& self = fields_of(object);
   if (self.detached != nullptr) return PyObject_GetItem(self.detached, key);
   return guarded<PyObject*>(nullptr, [&] {
     const int slot = slot_of(self, key);
@@ -102,7 +102,7 @@ PyObject* get_item(PyObject* object, PyObject* key) {
 }
 
 int set_item(PyObject* object, PyObject* key, PyObject* value) {
-  Fields& self = self_of(object);
+  Fields& self = fields_of(object);
   if (self.detached != nullptr) {
     return value != nullptr ? PyDict_SetItem(self.detached, key, value)
                             : PyDict_DelItem(self.detached, key);
@@ -114,19 +114,19 @@ int set_item(PyObject* object, PyObject* key, PyObject* value) {
 }
 
 int contains(PyObject* object, PyObject* key) {
-  Fields& self = self_of(object);
+  Fields& self = fields_of(object);
   if (self.detached != nullptr) return PyDict_Contains(self.detached, key);
   return guarded(-1, [&] { return slot_of(self, key) != Shape::kAbsent ? 1 : 0; });
 }
 
 Py_ssize_t length(PyObject* object) {
-  const Fields& self = self_of(object);
+  const Fields& self = fields_of(object);
   return self.detached != nullptr ? PyDict_Size(self.detached) : std::ssize(self.root.items());
 }
 
 // Over a copy of the names, so that a script may add and remove fields as it goes.
 PyObject* iterate(PyObject* object) {
-  Fields& self = self_of(object);
+  Fields& self = fields_of(object);
   if (self.detached != nullptr) return PyObject_GetIter(self.detached);
   return guarded<PyObject*>(nullptr, [&] {
     *self.touched = self.position;
@@ -147,8 +147,8 @@ PyObject* get(PyObject* object, PyObject* const* arguments, Py_ssize_t count) {
 // So that `isinstance(record.value, dict)` holds, as scripts that walk a record expect.
 PyObject* get_class(PyObject* /*object*/, void* /*closure*/) { return Py_NewRef(&PyDict_Type); }
 
-void deallocate(PyObject* object) {
-  Fields& self = self_of(object);
+void deallocate_fields(PyObject* object) {
+  Fields& self = fields_of(object);
   self.detach(false);
   Py_CLEAR(self.detached);
   free_instance(object);
@@ -164,17 +164,17 @@ PyObject* Fields::type() {
         make_type("headrace.Fields", sizeof(Fields),
                   {slot(Py_mp_subscript, get_item), slot(Py_mp_ass_subscript, set_item),
                    slot(Py_mp_length, length), slot(Py_sq_contains, contains),
-                   slot(Py_tp_iter, iterate), slot(Py_tp_dealloc, deallocate),
+                   slot(Py_tp_iter, iterate), slot(Py_tp_dealloc, deallocate_fields),
                    slot(Py_tp_methods, methods.data()), slot(Py_tp_getset, properties.data())});
   }
   return fields_type;
 }
 
 Fields* Fields::from(PyObject* object) {
-  return reinterpret_cast<PyObject*>(Py_TYPE(object)) == fields_type ? &self_of(object) : nullptr;
+  return reinterpret_cast<PyObject*>(Py_TYPE(object)) == fields_type ? &fields_of(object) : nullptr;
 }
 
-Fields* Fields::make() { return &self_of(make_instance(fields_type)); }
+Fields* Fields::make() { return &fields_of(make_instance(fields_type)); }
 
 void Fields::attach(Value map, Memory& batch_memory, int index, int* current) {
   root = map;

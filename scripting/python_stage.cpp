@@ -2,12 +2,13 @@
 #include <utility>
 
 #include "runtime/stage/catalogue.h"
+#include "runtime/stage/runs_files.h"
 #include "scripting/script_host.h"
 
 namespace headrace::python {
 namespace {
 
-class PythonStage final : public Processor {
+class PythonStage final : public Processor, public RunsFiles {
  public:
   static constexpr StageInfo kInfo{.type = "python",
                                    .summary = "Runs a Python 3 script over the records.",
@@ -32,6 +33,8 @@ class PythonStage final : public Processor {
     PyGILState_Release(gil);
   }
 
+  std::string_view code_in_files() const override { return scripts_.code_in_files; }
+
   void open(const Opening& opening) override {
     with_python([&] { host_ = std::make_unique<ScriptHost>(scripts_, opening); });
   }
@@ -50,7 +53,7 @@ class PythonStage final : public Processor {
   std::unique_ptr<ScriptHost> host_;
 };
 
-const Registered<PythonStage> kRegistered;
+const Registered<PythonStage> kPythonStage;
 
 }  // namespace
 }  // namespace headrace::python

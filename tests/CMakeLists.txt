@@ -6,6 +6,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/tests/ui/")
 
 add_executable(headrace-tests ${sources})
+headrace_unity(headrace-tests)
 add_dependencies(headrace-tests headrace)
 target_link_libraries(headrace-tests PRIVATE
   headrace_cli headrace_stages headrace_scripting

@@ -118,7 +118,8 @@ class Dispatcher {
     const Right right = is_for_browsers(request) ? tokens_.browser_right_of(authorization)
                                                  : tokens_.right_of(authorization);
     try {
-      const Route& route = find_route(request.method, steps_of(request), call.path);
+      const std::vector<std::string> steps = steps_of(request);
+      const Route& route = find_route(request.method, steps, call.path);
       if (right >= route.needs) return route;
     } catch (const ApiError&) {
       if (right != Right::None) throw;

@@ -2,11 +2,10 @@
 #include <array>
 
 #include "formats/csv/csv_scan.h"
+#include "formats/not_found.h"
 
 namespace headrace {
 namespace {
-
-constexpr std::size_t kNone = std::string_view::npos;
 
 // Scans byte by byte, since what a byte means depends on an escape or comment before it.
 class DialectScanner {

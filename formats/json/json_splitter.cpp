@@ -5,11 +5,11 @@
 #include <algorithm>
 
 #include "formats/byte_scan.h"
+#include "formats/not_found.h"
 
 namespace headrace {
 namespace {
 
-constexpr std::size_t kNone = std::string_view::npos;
 constexpr std::string_view kSpace = " \t\r\n";
 
 constexpr DecoderState kNoCommaYet = 2;  // Since the array's last element.

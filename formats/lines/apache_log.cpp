@@ -7,11 +7,10 @@
 
 #include "formats/lines/apache_escapes.h"
 #include "formats/lines/line_decoder.h"
+#include "formats/not_found.h"
 
 namespace headrace {
 namespace {
-
-constexpr std::size_t kNone = std::string_view::npos;
 
 constexpr std::array<std::string_view, 12> kNames{
     "clientip",    "ident",      "auth",     "timestamp", "verb",     "request",

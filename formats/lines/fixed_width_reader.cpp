@@ -4,12 +4,11 @@
 #include <vector>
 
 #include "formats/lines/line_decoder.h"
+#include "formats/not_found.h"
 #include "record/text.h"
 
 namespace headrace {
 namespace {
-
-constexpr std::size_t kNone = std::string_view::npos;
 
 // The bytes in the first `count` characters of `text`, or `kNone` if it has fewer. Each invalid
 // byte is one character, as it is in the encodings that get mistaken for UTF-8, so that it shifts

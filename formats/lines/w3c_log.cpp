@@ -7,12 +7,12 @@
 
 #include "formats/column_names.h"
 #include "formats/lines/line_decoder.h"
+#include "formats/not_found.h"
 #include "record/text.h"
 
 namespace headrace {
 namespace {
 
-constexpr std::size_t kNone = std::string_view::npos;
 constexpr std::string_view kFields = "#Fields:";
 constexpr std::size_t kMaxFields = 10'000;
 

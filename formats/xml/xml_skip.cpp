@@ -2,13 +2,13 @@
 
 #include <algorithm>
 
+#include "formats/not_found.h"
 #include "formats/xml/xml_tokens.h"
 
 namespace headrace {
 namespace {
 
 using Skipping = XmlPlace::Skipping;
-constexpr std::size_t kNone = std::string_view::npos;
 
 // Goes into a token that is too long, or text that is not ended yet. Returns where it now is.
 std::size_t enter(std::string_view text, const XmlToken& token, Skipping& skipping) {

@@ -3,10 +3,11 @@
 #include <algorithm>
 #include <array>
 
+#include "formats/not_found.h"
+
 namespace headrace {
 namespace {
 
-constexpr std::size_t kNone = std::string_view::npos;
 constexpr std::string_view kDoctype = "<!DOCTYPE";
 constexpr std::array<XmlSection, 3> kSections{
     {{"<![CDATA[", "]]>"}, {"<!--", "-->"}, {"<?", "?>"}}};

@@ -12,7 +12,7 @@ Json reference_to(const std::string& name) { return {{"$ref", "#/definitions/" +
 Json any_of(const Json& first, const Json& second) {
   return {{"anyOf", Json::array({first, second})}};
 }
-Json map_of(const Json& value) { return {{"type", "object"}, {"additionalProperties", value}}; }
+Json object_of(const Json& value) { return {{"type", "object"}, {"additionalProperties", value}}; }
 // One item needs no brackets.
 Json list_of(const Json& item) { return any_of({{"type", "array"}, {"items", item}}, item); }
 // A parameter can stand for any value.
@@ -30,17 +30,17 @@ Json value_of(const Setting& setting) {
   const Json scalar = reference_to("scalar");
   if (!setting.choices.empty()) return or_expression({{"enum", setting.choices}});
   if (kind == "flag") return or_expression({{"type", "boolean"}});
-  if (kind == "stages") return map_of(reference_to("stage"));
-  if (kind == "rules") return map_of(reference_to("rule"));
-  if (kind == "queries") return map_of(reference_to("query"));
+  if (kind == "stages") return object_of(reference_to("stage"));
+  if (kind == "rules") return object_of(reference_to("rule"));
+  if (kind == "queries") return object_of(reference_to("query"));
   if (kind == "destination") return reference_to("errors");
   if (kind == "layout") return {{"type", "object"}};
   if (kind == "group" && setting.key == "format") return reference_to(format_name(setting));
   if (kind == "group") return group_of(setting.children);
   if (kind == "groups") return list_of(object_of(setting.children));
-  if (kind == "field_groups") return map_of(group_of(setting.children));
+  if (kind == "field_groups") return object_of(group_of(setting.children));
   if (kind == "parameters" || kind == "field_expressions" || kind.starts_with("named_"))
-    return map_of(scalar);
+    return object_of(scalar);
   if (kind.ends_with("_lists")) return list_of(list_of(scalar));
   return kind.ends_with('s') ? list_of(scalar) : scalar;
 }

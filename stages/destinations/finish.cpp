@@ -33,7 +33,7 @@ class Finish final : public Destination {
   Expression condition_;
 };
 
-const Registered<Finish> kRegistered;
+const Registered<Finish> kFinish;
 
 }  // namespace
 }  // namespace headrace

@@ -123,7 +123,7 @@ class Stdout final : public Destination {
   bool is_unsynced_ = false;
 };
 
-const Registered<Stdout> kRegistered;
+const Registered<Stdout> kStdout;
 
 }  // namespace
 }  // namespace headrace

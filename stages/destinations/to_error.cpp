@@ -31,7 +31,7 @@ class ToError final : public Destination {
   Expression message_;
 };
 
-const Registered<ToError> kRegistered;
+const Registered<ToError> kToError;
 
 }  // namespace
 }  // namespace headrace

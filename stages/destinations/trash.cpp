@@ -13,7 +13,7 @@ class Trash final : public Destination {
   void prepare(Work& work) const override { work.drop(work.records().size()); }
 };
 
-const Registered<Trash> kRegistered;
+const Registered<Trash> kTrash;
 
 }  // namespace
 }  // namespace headrace

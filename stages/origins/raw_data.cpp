@@ -43,7 +43,7 @@ class RawData final : public Origin {
   std::int64_t left_;
 };
 
-const Registered<RawData> kRegistered;
+const Registered<RawData> kRawData;
 
 }  // namespace
 }  // namespace headrace

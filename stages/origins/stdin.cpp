@@ -114,7 +114,7 @@ class Stdin final : public Origin {
   OriginProgress progress_;
 };
 
-const Registered<Stdin> kRegistered;
+const Registered<Stdin> kStdin;
 
 }  // namespace
 }  // namespace headrace::source

@@ -73,7 +73,7 @@ class ExpressionStage final : public Processor {
   std::vector<std::pair<std::string, Expression>> attributes_;
 };
 
-const Registered<ExpressionStage> kRegistered;
+const Registered<ExpressionStage> kExpressionStage;
 
 }  // namespace
 }  // namespace headrace

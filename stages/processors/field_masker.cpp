@@ -169,7 +169,7 @@ class FieldMasker final : public Processor {
   std::atomic<bool> saw_records_ = false;
 };
 
-const Registered<FieldMasker> kRegistered;
+const Registered<FieldMasker> kFieldMasker;
 
 }  // namespace
 }  // namespace headrace

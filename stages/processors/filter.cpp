@@ -30,7 +30,7 @@ class Filter final : public Processor {
   Expression condition_;
 };
 
-const Registered<Filter> kRegistered;
+const Registered<Filter> kFilter;
 
 }  // namespace
 }  // namespace headrace

@@ -60,7 +60,7 @@ class StreamSelector final : public Processor {
   std::vector<std::pair<std::string, Expression>> routes_;
 };
 
-const Registered<StreamSelector> kRegistered;
+const Registered<StreamSelector> kStreamSelector;
 
 }  // namespace
 }  // namespace headrace

@@ -10,7 +10,7 @@ namespace headrace::test {
 namespace {
 
 // The rows below the header "a,b", each as a JSON list.
-std::string read(const std::string& rows, const CsvDialect& dialect) {
+std::string read_in_dialect(const std::string& rows, const CsvDialect& dialect) {
   const auto reader = make_csv_reader({.dialect = dialect});
   Strings pieces = read_pieces(*reader, "a,b\n" + rows);
   for (std::string& piece : pieces) {
@@ -31,24 +31,24 @@ std::string write(std::string_view json, const CsvDialect& dialect) {
 }
 
 TEST(CsvDialectTest, AnotherQuote) {
-  EXPECT_EQ(read("'x,''y''','\n'\n\"1,2\"\n'',''\n", {.quote = '\''}),
+  EXPECT_EQ(read_in_dialect("'x,''y''','\n'\n\"1,2\"\n'',''\n", {.quote = '\''}),
             R"(["x,'y'","\n"] ["\"1","2\""])");
-  EXPECT_EQ(read("'open,1\n2,3\n", {.quote = '\''}), R"(!CSV_QUOTE ["2","3"])");
+  EXPECT_EQ(read_in_dialect("'open,1\n2,3\n", {.quote = '\''}), R"(!CSV_QUOTE ["2","3"])");
 }
 
 TEST(CsvDialectTest, NoQuote) {
-  EXPECT_EQ(read("\"5,x\n\"\",\"\"\n", {.quote = {}}), R"(["\"5","x"] ["\"\"","\"\""])");
+  EXPECT_EQ(read_in_dialect("\"5,x\n\"\",\"\"\n", {.quote = {}}), R"(["\"5","x"] ["\"\"","\"\""])");
 }
 
 TEST(CsvDialectTest, AnEscapeWorksWithinQuotesAndWithout) {
-  EXPECT_EQ(read(R"("x\"y""\\",1\,2)", {.escape = '\\'}), R"(["x\"y\"\\","1,2"])");
-  EXPECT_EQ(read("x\\\ny,\\t\\n\n", {.escape = '\\'}), R"(["x\ny","\t\n"])");
-  EXPECT_EQ(read(R"(C:\data,x\)", {.escape = '\\'}), R"(["C:\\data","x\\"])");
-  EXPECT_EQ(read("^n^^,^,\n", {.escape = '^'}), R"(["^n^",","])");
+  EXPECT_EQ(read_in_dialect(R"("x\"y""\\",1\,2)", {.escape = '\\'}), R"(["x\"y\"\\","1,2"])");
+  EXPECT_EQ(read_in_dialect("x\\\ny,\\t\\n\n", {.escape = '\\'}), R"(["x\ny","\t\n"])");
+  EXPECT_EQ(read_in_dialect(R"(C:\data,x\)", {.escape = '\\'}), R"(["C:\\data","x\\"])");
+  EXPECT_EQ(read_in_dialect("^n^^,^,\n", {.escape = '^'}), R"(["^n^",","])");
 }
 
 TEST(CsvDialectTest, ACommentIsAWholeLineAndMayHoldAnything) {
-  EXPECT_EQ(read("# x,\"open\n1,#2\n\"#3\n#4\",5\n#", {.comment = "#"}),
+  EXPECT_EQ(read_in_dialect("# x,\"open\n1,#2\n\"#3\n#4\",5\n#", {.comment = "#"}),
             R"(["1","#2"] ["#3\n#4","5"])");
   const auto reader = make_csv_reader({.dialect = {.comment = "//"}});
   EXPECT_EQ(read_pieces(*reader, "// a,b,c\n// d,e,f\nx;y\n1;2\n"),
@@ -56,10 +56,11 @@ TEST(CsvDialectTest, ACommentIsAWholeLineAndMayHoldAnything) {
 }
 
 TEST(CsvDialectTest, OnlyAnUnquotedMarkerIsNull) {
-  EXPECT_EQ(read("NULL,\"NULL\"\n,NULLS\n", {.null = "NULL"}), R"([null,"NULL"] ["","NULLS"])");
-  EXPECT_EQ(read(",\"\"\n,1\n", {.null = ""}), R"([null,"1"])");
-  EXPECT_EQ(read(R"(\N,\\N)", {.escape = '\\', .null = "\\N"}), R"([null,"\\N"])");
-  EXPECT_EQ(read("1 , NA\n", {.null = "NA", .trim_spaces = true}), R"(["1",null])");
+  EXPECT_EQ(read_in_dialect("NULL,\"NULL\"\n,NULLS\n", {.null = "NULL"}),
+            R"([null,"NULL"] ["","NULLS"])");
+  EXPECT_EQ(read_in_dialect(",\"\"\n,1\n", {.null = ""}), R"([null,"1"])");
+  EXPECT_EQ(read_in_dialect(R"(\N,\\N)", {.escape = '\\', .null = "\\N"}), R"([null,"\\N"])");
+  EXPECT_EQ(read_in_dialect("1 , NA\n", {.null = "NA", .trim_spaces = true}), R"(["1",null])");
 }
 
 TEST(CsvDialectTest, WritesWhatDatabasesLoad) {

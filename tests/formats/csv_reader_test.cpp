@@ -11,7 +11,7 @@ namespace {
 using ::testing::HasSubstr;
 
 // The pieces with spaces between them, and ' in place of the JSON's own quotes.
-std::string read(std::string_view source, const CsvReadOptions& options = {}) {
+std::string read_csv(std::string_view source, const CsvReadOptions& options = {}) {
   try {
     std::string all =
         fmt::to_string(fmt::join(read_pieces(*make_csv_reader(options), source), " "));
@@ -25,79 +25,80 @@ std::string read(std::string_view source, const CsvReadOptions& options = {}) {
 }
 
 TEST(CsvReaderTest, ReadsQuotedFieldsAndKeepsText) {
-  EXPECT_EQ(read("a,b\n\"x,\"\"y\"\"\r\nz\",00420\n 1 ,\"\"\n"),
+  EXPECT_EQ(read_csv("a,b\n\"x,\"\"y\"\"\r\nz\",00420\n 1 ,\"\"\n"),
             R"({'a':'x,\"y\"\r\nz','b':'00420'} {'a':' 1 ','b':''})");
 }
 
 TEST(CsvReaderTest, AcceptsEveryLineEnd) {
   for (const char* source : {"a,b\n1,2\n3,4\n", "a,b\r\n1,2\r\n3,4\r\n", "a,b\r1,2\r3,4\r",
                              "a,b\n1,2\r\n3,4", "\n\na,b\n\n1,2\r\n\r\n  \n3,4\n\n"}) {
-    EXPECT_EQ(read(source), "{'a':'1','b':'2'} {'a':'3','b':'4'}") << source;
+    EXPECT_EQ(read_csv(source), "{'a':'1','b':'2'} {'a':'3','b':'4'}") << source;
   }
 }
 
 TEST(CsvReaderTest, AnEmptySourceOrALoneHeaderHoldsNothing) {
-  for (const char* source : {"", "\n", "a,b", "a,b\n", "\xEF\xBB\xBF"}) EXPECT_EQ(read(source), "");
+  for (const char* source : {"", "\n", "a,b", "a,b\n", "\xEF\xBB\xBF"})
+    EXPECT_EQ(read_csv(source), "");
 }
 
 TEST(CsvReaderTest, ARowOfAnotherWidthIsAnErrorOnItsOwn) {
   const char* source = "a,b\n1,2\n3\n4,5,6\n7,8\n";
-  EXPECT_EQ(read(source), "{'a':'1','b':'2'} !CSV_SHORT_ROW !CSV_LONG_ROW {'a':'7','b':'8'}");
-  EXPECT_EQ(read(source, {.allow_short_rows = true}),
+  EXPECT_EQ(read_csv(source), "{'a':'1','b':'2'} !CSV_SHORT_ROW !CSV_LONG_ROW {'a':'7','b':'8'}");
+  EXPECT_EQ(read_csv(source, {.allow_short_rows = true}),
             "{'a':'1','b':'2'} {'a':'3'} !CSV_LONG_ROW {'a':'7','b':'8'}");
 }
 
 TEST(CsvReaderTest, RepeatedAndEmptyNamesBecomeDistinct) {
-  EXPECT_EQ(read("a,,a,a#2,a\n1,2,3,4,5\n"),
+  EXPECT_EQ(read_csv("a,,a,a#2,a\n1,2,3,4,5\n"),
             "{'a':'1','column_2':'2','a#3':'3','a#2':'4','a#4':'5'}");
 }
 
 TEST(CsvReaderTest, AByteOrderMarkIsNotPartOfTheHeader) {
-  EXPECT_EQ(read("\xEF\xBB\xBF\"a\",b\n1,2\n"), "{'a':'1','b':'2'}");
+  EXPECT_EQ(read_csv("\xEF\xBB\xBF\"a\",b\n1,2\n"), "{'a':'1','b':'2'}");
 }
 
 TEST(CsvReaderTest, ARowOfEmptyFieldsIsKeptOnlyOnRequest) {
   const char* source = "a,b\n,\n\"\",\"\"\n1,\n";
-  EXPECT_EQ(read(source), "{'a':'1','b':''}");
-  EXPECT_EQ(read(source, {.keep_empty_rows = true}),
+  EXPECT_EQ(read_csv(source), "{'a':'1','b':''}");
+  EXPECT_EQ(read_csv(source, {.keep_empty_rows = true}),
             "{'a':'','b':''} {'a':'','b':''} {'a':'1','b':''}");
 }
 
 TEST(CsvReaderTest, DetectsTheDelimiter) {
-  EXPECT_EQ(read("a;b\n1,5;2,5\n"), "{'a':'1,5','b':'2,5'}");
-  EXPECT_EQ(read("a\tb\n1;2\t3\n"), "{'a':'1;2','b':'3'}");
-  EXPECT_EQ(read("\"a,x\"|\"b\"\n1|2\n"), "{'a,x':'1','b':'2'}");
-  EXPECT_EQ(read("sep=:\r\na:b,c\r\n1:2,3\r\n"), "{'a':'1','b,c':'2,3'}");
+  EXPECT_EQ(read_csv("a;b\n1,5;2,5\n"), "{'a':'1,5','b':'2,5'}");
+  EXPECT_EQ(read_csv("a\tb\n1;2\t3\n"), "{'a':'1;2','b':'3'}");
+  EXPECT_EQ(read_csv("\"a,x\"|\"b\"\n1|2\n"), "{'a,x':'1','b':'2'}");
+  EXPECT_EQ(read_csv("sep=:\r\na:b,c\r\n1:2,3\r\n"), "{'a':'1','b,c':'2,3'}");
 }
 
 TEST(CsvReaderTest, DoesNotGuessBetweenTwoDelimiters) {
-  EXPECT_THAT(read("a,b;c\n1,2;3\n"), HasSubstr("set `delimiter`"));
-  EXPECT_EQ(read("a,b;c\n1,2;3\n", {.delimiter = ';'}), "{'a,b':'1,2','c':'3'}");
+  EXPECT_THAT(read_csv("a,b;c\n1,2;3\n"), HasSubstr("set `delimiter`"));
+  EXPECT_EQ(read_csv("a,b;c\n1,2;3\n", {.delimiter = ';'}), "{'a,b':'1,2','c':'3'}");
 }
 
 TEST(CsvReaderTest, SkipsATitleAboveTheHeader) {
   for (const std::string title : {"Trips in May\n", "Trips,,\n,,\n", "Report\nBy us\n\n"}) {
-    EXPECT_EQ(read(title + "a,b,c\n1,2,3\n"), "{'a':'1','b':'2','c':'3'}") << title;
+    EXPECT_EQ(read_csv(title + "a,b,c\n1,2,3\n"), "{'a':'1','b':'2','c':'3'}") << title;
   }
-  EXPECT_EQ(read("x,y\na,b\n1,2\n", {.skip_lines = 1}), "{'a':'1','b':'2'}");
+  EXPECT_EQ(read_csv("x,y\na,b\n1,2\n", {.skip_lines = 1}), "{'a':'1','b':'2'}");
 }
 
 TEST(CsvReaderTest, DoesNotTakeAHeaderForATitle) {
-  EXPECT_EQ(read("a\n1,2\n3,4\n5\n"), "!CSV_LONG_ROW !CSV_LONG_ROW {'a':'5'}");
-  EXPECT_EQ(read("A title\na,b\n1,2\n", {.skip_lines = 0}), "!CSV_LONG_ROW !CSV_LONG_ROW");
+  EXPECT_EQ(read_csv("a\n1,2\n3,4\n5\n"), "!CSV_LONG_ROW !CSV_LONG_ROW {'a':'5'}");
+  EXPECT_EQ(read_csv("A title\na,b\n1,2\n", {.skip_lines = 0}), "!CSV_LONG_ROW !CSV_LONG_ROW");
 }
 
 TEST(CsvReaderTest, ColumnsNameAFileWithoutAHeader) {
-  EXPECT_EQ(read("1;2\n3;4\n", {.columns = {"a", "b"}}), "{'a':'1','b':'2'} {'a':'3','b':'4'}");
+  EXPECT_EQ(read_csv("1;2\n3;4\n", {.columns = {"a", "b"}}), "{'a':'1','b':'2'} {'a':'3','b':'4'}");
 }
 
 TEST(CsvReaderTest, SpacesAfterDelimitersAreNotedAndTrimmedOnRequest) {
   const Buffer source("a, b\n\" 1 \", 2 \n");
   EXPECT_THAT(make_csv_reader({})->open(source.view(), Ending::Final)->note,
               HasSubstr("`trim_spaces`"));
-  EXPECT_EQ(read(source.view()), "{'a':' 1 ',' b':' 2 '}");
-  EXPECT_EQ(read(source.view(), {.dialect = {.trim_spaces = true}}), "{'a':' 1 ','b':'2'}");
-  EXPECT_EQ(read("a, \"b\"\n\"1\" , \"x, y\"\n", {.dialect = {.trim_spaces = true}}),
+  EXPECT_EQ(read_csv(source.view()), "{'a':' 1 ',' b':' 2 '}");
+  EXPECT_EQ(read_csv(source.view(), {.dialect = {.trim_spaces = true}}), "{'a':' 1 ','b':'2'}");
+  EXPECT_EQ(read_csv("a, \"b\"\n\"1\" , \"x, y\"\n", {.dialect = {.trim_spaces = true}}),
             "{'a':'1','b':'x, y'}");
 }
 
@@ -113,32 +114,33 @@ TEST(CsvReaderTest, AHeaderThatMayBeATitleIsNoted) {
 }
 
 TEST(CsvReaderTest, AQuoteWithinAFieldIsText) {
-  EXPECT_EQ(read("a,b\n5\" disk,x\"y\"\n"), R"({'a':'5\" disk','b':'x\"y\"'})");
+  EXPECT_EQ(read_csv("a,b\n5\" disk,x\"y\"\n"), R"({'a':'5\" disk','b':'x\"y\"'})");
 }
 
 TEST(CsvReaderTest, BrokenQuotingCostsOneLine) {
-  EXPECT_EQ(read("a,b\n\"1\"x,2\n3,4\n"), "!CSV_QUOTE {'a':'3','b':'4'}");
-  EXPECT_EQ(read("a,b\n1,\"open\n3,4\n5,\"6\"\n"),
+  EXPECT_EQ(read_csv("a,b\n\"1\"x,2\n3,4\n"), "!CSV_QUOTE {'a':'3','b':'4'}");
+  EXPECT_EQ(read_csv("a,b\n1,\"open\n3,4\n5,\"6\"\n"),
             "!CSV_QUOTE {'a':'3','b':'4'} {'a':'5','b':'6'}");
-  EXPECT_EQ(read("a,b\n1,\"open\n3,4\n"), "!CSV_QUOTE {'a':'3','b':'4'}");
-  EXPECT_EQ(read("a,b\n1,2\n3,\"open"), "{'a':'1','b':'2'} !CSV_QUOTE");
+  EXPECT_EQ(read_csv("a,b\n1,\"open\n3,4\n"), "!CSV_QUOTE {'a':'3','b':'4'}");
+  EXPECT_EQ(read_csv("a,b\n1,2\n3,\"open"), "{'a':'1','b':'2'} !CSV_QUOTE");
 }
 
 TEST(CsvReaderTest, InvalidUtf8CostsOneRow) {
-  EXPECT_EQ(read("a,b\nZ\xFCrich,1\nZürich,2\n"), "!CSV_ENCODING {'a':'Zürich','b':'2'}");
+  EXPECT_EQ(read_csv("a,b\nZ\xFCrich,1\nZürich,2\n"), "!CSV_ENCODING {'a':'Zürich','b':'2'}");
 }
 
 TEST(CsvReaderTest, AnOversizedRowIsAnErrorOnItsOwn) {
-  EXPECT_EQ(read("a,b\n1,2\n3," + std::string(500, 'x') + "\n4,5\n", {.max_record_bytes = 64}),
+  EXPECT_EQ(read_csv("a,b\n1,2\n3," + std::string(500, 'x') + "\n4,5\n", {.max_record_bytes = 64}),
             "{'a':'1','b':'2'} !RECORD_TOO_LONG {'a':'4','b':'5'}");
-  EXPECT_THAT(read(std::string(500, 'x'), {.max_record_bytes = 64}), HasSubstr("max_record_bytes"));
+  EXPECT_THAT(read_csv(std::string(500, 'x'), {.max_record_bytes = 64}),
+              HasSubstr("max_record_bytes"));
 }
 
 TEST(CsvReaderTest, RefusesWhatIsNotUtf8Text) {
   using namespace std::string_view_literals;
-  EXPECT_THAT(read("x\0,\0y\0\n\0"sv), HasSubstr("UTF-16"));
-  EXPECT_THAT(read("\x1F\x8B\x08"), HasSubstr("compressed"));
-  EXPECT_THAT(read("a,\"b\n1,2\n"), HasSubstr("the header has a quote that is not closed"));
+  EXPECT_THAT(read_csv("x\0,\0y\0\n\0"sv), HasSubstr("UTF-16"));
+  EXPECT_THAT(read_csv("\x1F\x8B\x08"), HasSubstr("compressed"));
+  EXPECT_THAT(read_csv("a,\"b\n1,2\n"), HasSubstr("the header has a quote that is not closed"));
 }
 
 }  // namespace

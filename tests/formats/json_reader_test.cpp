@@ -8,7 +8,7 @@
 namespace headrace::test {
 namespace {
 
-std::string read(std::string_view source, const JsonReadOptions& options = {}) {
+std::string read_json(std::string_view source, const JsonReadOptions& options = {}) {
   return fmt::to_string(fmt::join(read_pieces(*make_json_reader(options), source), " "));
 }
 
@@ -22,22 +22,23 @@ TEST(JsonReaderTest, ReadsStreamsAndArraysInAnyLayout) {
            "{\n  \"a\": 1\n}\n{\n  \"a\": [\n    2\n  ]\n}\n",
            "[\n  {\n    \"a\": 1\n  },\n  {\n    \"a\": [2]\n  }\n]\n",
        }) {
-    EXPECT_EQ(read(source), R"({"a":1} {"a":[2]})") << source;
+    EXPECT_EQ(read_json(source), R"({"a":1} {"a":[2]})") << source;
   }
 }
 
 TEST(JsonReaderTest, AnArrayCanBeOneRecord) {
-  EXPECT_EQ(read("[1,[2],\"x\"]"), "1 [2] \"x\"");
-  EXPECT_EQ(read("[1,[2]]\n[]\n", {.split_arrays = false}), "[1,[2]] []");
+  EXPECT_EQ(read_json("[1,[2],\"x\"]"), "1 [2] \"x\"");
+  EXPECT_EQ(read_json("[1,[2]]\n[]\n", {.split_arrays = false}), "[1,[2]] []");
 }
 
 TEST(JsonReaderTest, NumbersKeepTheirDigits) {
   const char* json = R"({"a":1.10,"b":123456789012345678901234567890,"c":-0,"d":1E400})";
-  EXPECT_EQ(read(json), json);
+  EXPECT_EQ(read_json(json), json);
 }
 
 TEST(JsonReaderTest, DecodesEscapesAndTakesTheLastOfARepeatedKey) {
-  EXPECT_EQ(read(R"({"\u0061":1,"b":"\ud83d\ude00\/\u0001","a":2})"), R"({"a":2,"b":"😀/\u0001"})");
+  EXPECT_EQ(read_json(R"({"\u0061":1,"b":"\ud83d\ude00\/\u0001","a":2})"),
+            R"({"a":2,"b":"😀/\u0001"})");
 }
 
 TEST(JsonReaderTest, KeysAreNotMistakenForThoseOfTheRecordBefore) {
@@ -52,7 +53,7 @@ TEST(JsonReaderTest, ABadLineCostsOnlyItself) {
        {R"({"a":)", R"({"a":"open)", R"({"a":1,})", R"({a:1})", R"({"a":01})", R"({"a":NaN})",
         R"({"a":tru})", R"({"a":[1})", R"({"a":"\x"})", R"({"a" 1})", R"({"a":1 2})",
         R"({"a":"x":1})", R"({"a":[1,]})", "{\"a\":\"\xFF\"}", "some words", "}", "1 2"}) {
-    EXPECT_EQ(read("{\"n\":1}\n" + bad + "\n{\"n\":2}\n{\"n\":3}\n"),
+    EXPECT_EQ(read_json("{\"n\":1}\n" + bad + "\n{\"n\":2}\n{\"n\":3}\n"),
               R"({"n":1} !JSON_SYNTAX {"n":2} {"n":3})")
         << bad;
   }
@@ -74,39 +75,41 @@ TEST(JsonReaderTest, WhatFollowsATruncatedRecordInMemoryIsNotRead) {
 
 TEST(JsonReaderTest, ALogLineInBracketsMakesNoRecords) {
   for (const std::string bad : {"[INFO] started", "[2024] started", "[12:30:01] 200"}) {
-    EXPECT_EQ(read("{\"n\":1}\n" + bad + "\n{\"n\":2}\n"), R"({"n":1} !JSON_SYNTAX {"n":2})")
+    EXPECT_EQ(read_json("{\"n\":1}\n" + bad + "\n{\"n\":2}\n"), R"({"n":1} !JSON_SYNTAX {"n":2})")
         << bad;
   }
 }
 
 TEST(JsonReaderTest, ABadPrettyPrintedObjectCostsOnlyItself) {
-  EXPECT_EQ(read("[\n  {\n    \"a\": \"open,\n    \"b\": 1\n  },\n  {\n    \"a\": 2\n  }\n]\n"),
-            R"(!JSON_SYNTAX {"a":2})");
+  EXPECT_EQ(
+      read_json("[\n  {\n    \"a\": \"open,\n    \"b\": 1\n  },\n  {\n    \"a\": 2\n  }\n]\n"),
+      R"(!JSON_SYNTAX {"a":2})");
 }
 
 TEST(JsonReaderTest, AnArrayThatIsCutShortIsReported) {
-  EXPECT_EQ(read(R"([{"a":1},{"a":2})"), R"({"a":1} {"a":2} !INPUT_CUT_SHORT)");
+  EXPECT_EQ(read_json(R"([{"a":1},{"a":2})"), R"({"a":1} {"a":2} !INPUT_CUT_SHORT)");
 }
 
 TEST(JsonReaderTest, NestingHasALimit) {
   const auto nested = [](int depth) {
     return "{\"a\":" + std::string(depth - 1, '[') + std::string(depth - 1, ']') + "}";
   };
-  EXPECT_EQ(read(nested(kMaxDepth)), nested(kMaxDepth));
-  EXPECT_EQ(read(nested(kMaxDepth + 1) + "\n{}"), "!JSON_SYNTAX {}");
-  EXPECT_EQ(read(nested(100'000) + "\n{}"), "!JSON_SYNTAX {}");
+  EXPECT_EQ(read_json(nested(kMaxDepth)), nested(kMaxDepth));
+  EXPECT_EQ(read_json(nested(kMaxDepth + 1) + "\n{}"), "!JSON_SYNTAX {}");
+  EXPECT_EQ(read_json(nested(100'000) + "\n{}"), "!JSON_SYNTAX {}");
 }
 
 TEST(JsonReaderTest, AnOversizedRecordIsAnErrorOnItsOwn) {
   const std::string large = R"({"a":[")" + std::string(300, '}') + R"(\""]})";
-  EXPECT_EQ(read("{}\n" + large + "\n{}\n", {.max_record_bytes = 64}), "{} !RECORD_TOO_LONG {}");
-  EXPECT_EQ(read("[1," + large + ",2]", {.max_record_bytes = 64}), "1 !RECORD_TOO_LONG 2");
+  EXPECT_EQ(read_json("{}\n" + large + "\n{}\n", {.max_record_bytes = 64}),
+            "{} !RECORD_TOO_LONG {}");
+  EXPECT_EQ(read_json("[1," + large + ",2]", {.max_record_bytes = 64}), "1 !RECORD_TOO_LONG 2");
 }
 
 TEST(JsonReaderTest, RefusesUtf16WithoutAMark) {
   using namespace std::string_view_literals;
-  EXPECT_THROW(read("{\0}\0\n\0"sv), FormatError);
-  EXPECT_THROW(read("\0{\0}\0\n"sv), FormatError);
+  EXPECT_THROW(read_json("{\0}\0\n\0"sv), FormatError);
+  EXPECT_THROW(read_json("\0{\0}\0\n"sv), FormatError);
 }
 
 }  // namespace

@@ -13,7 +13,7 @@ namespace {
 
 using Strings = std::vector<std::string>;
 
-constexpr std::size_t kLimit = 64;
+constexpr std::size_t kPropertyLimit = 64;
 
 std::string some_of(const Strings& parts, std::size_t most, std::mt19937& random) {
   std::string text;
@@ -53,27 +53,27 @@ void expect_same_records(const Reader& reader, Strings parts) {
 }
 
 TEST(LineChunkingTest, ApacheLog) {
-  expect_same_records(*make_apache_log_reader(kLimit),
+  expect_same_records(*make_apache_log_reader(kPropertyLimit),
                       {"\nh - - [t] \"GET /\" 200 -", " \"r\" \"\\\"\"", "\"", "\\", "[", "] \""});
 }
 
 TEST(LineChunkingTest, W3cLog) {
   expect_same_records(
-      *make_w3c_log_reader({}, kLimit),
+      *make_w3c_log_reader({}, kPropertyLimit),
       {"#Fields: a\n", "#Fields: b c\r\n", "#Fields:", "#", "1\n", "2 -\n", "\"", "\t"});
 }
 
 TEST(LineChunkingTest, Text) {
   for (const Joining& joining :
        {Joining{}, Joining{Regex("^1"), true}, Joining{Regex("^ "), false}}) {
-    expect_same_records(*make_text_reader(joining, kLimit), {"\n1", "\n a"});
-    expect_same_records(*make_regex_reader("(?<a>1.*)", joining, kLimit), {"\n1", "\n a"});
+    expect_same_records(*make_text_reader(joining, kPropertyLimit), {"\n1", "\n a"});
+    expect_same_records(*make_regex_reader("(?<a>1.*)", joining, kPropertyLimit), {"\n1", "\n a"});
   }
 }
 
 TEST(LineChunkingTest, FixedWidth) {
   for (const std::optional<bool> line_ends : {std::optional<bool>(), {true}, {false}}) {
-    expect_same_records(*make_fixed_width_reader({{{"a", 1}, {"b", 2}}, line_ends}, kLimit),
+    expect_same_records(*make_fixed_width_reader({{{"a", 1}, {"b", 2}}, line_ends}, kPropertyLimit),
                         {"abc", "abc\n", "日", "\xB0", "😀"});
   }
 }

@@ -15,15 +15,15 @@ namespace {
 using nlohmann::json;
 using Strings = std::vector<std::string>;
 
-constexpr std::size_t kLimit = Reader::kDefaultMaxRecordBytes;
+constexpr std::size_t kDefaultLimit = Reader::kDefaultMaxRecordBytes;
 const std::string kStart = "192.0.2.1 - - [03/Mar/2024:08:15:01 +0000] ";
 
 Strings apache(std::string_view source) {
-  return read_pieces(*make_apache_log_reader(kLimit), source);
+  return read_pieces(*make_apache_log_reader(kDefaultLimit), source);
 }
 json apache_record(const std::string& line) { return json::parse(apache(line).at(0)); }
 Strings w3c(std::string_view source, const Columns& columns = {}) {
-  return read_pieces(*make_w3c_log_reader(columns, kLimit), source);
+  return read_pieces(*make_w3c_log_reader(columns, kDefaultLimit), source);
 }
 
 TEST(ApacheLogTest, EachLineIsCommonOrCombined) {
@@ -106,7 +106,7 @@ TEST(W3cLogTest, LinesWithNoDirectiveNeedColumns) {
 TEST(W3cLogTest, APieceOfAnUncutSourceKeepsItsOwnFields) {
   Batch batch;
   const auto decoder =
-      make_w3c_log_reader({}, kLimit)->read_all("#Fields: a\n1\n#Fields: b\n2\n", batch);
+      make_w3c_log_reader({}, kDefaultLimit)->read_all("#Fields: a\n1\n#Fields: b\n2\n", batch);
   EXPECT_EQ(decoder->standalone_of(batch, 0), "#Fields: a\n1\n");
   Batch again;
   decoder->decode_again(batch, 1, again);

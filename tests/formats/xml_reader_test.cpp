@@ -12,7 +12,7 @@ namespace {
 using ::testing::HasSubstr;
 
 // The pieces with spaces between them, and ' for ". Small chunks must give the same.
-std::string read(std::string_view source, const XmlReadOptions& options = {}) {
+std::string read_xml(std::string_view source, const XmlReadOptions& options = {}) {
   const auto reader = make_xml_reader(options);
   const auto pieces = read_pieces(*reader, source);
   EXPECT_EQ(read_pieces(*reader, source, 1), pieces);
@@ -34,20 +34,21 @@ std::string repeated(std::string_view text, int count) {
 }
 
 TEST(XmlReaderTest, EachChildOfTheRootIsARecord) {
-  EXPECT_EQ(read("\xEF\xBB\xBF<?xml version='1.0'?>\n<!-- <a> -->\n<x>\n <r id='a>b'>\n  <n>007</n>"
-                 "<e/><m><k u='s'>1</k></m>\n </r>\n <s>text</s><t/>\n</x>\n"),
-            "{'@id':'a>b','n':'007','e':'','m':{'k':{'@u':'s','#text':'1'}}} {'#text':'text'} {}");
-  EXPECT_EQ(read(""), "");
-  EXPECT_EQ(read("<x/>"), "");
+  EXPECT_EQ(
+      read_xml("\xEF\xBB\xBF<?xml version='1.0'?>\n<!-- <a> -->\n<x>\n <r id='a>b'>\n  <n>007</n>"
+               "<e/><m><k u='s'>1</k></m>\n </r>\n <s>text</s><t/>\n</x>\n"),
+      "{'@id':'a>b','n':'007','e':'','m':{'k':{'@u':'s','#text':'1'}}} {'#text':'text'} {}");
+  EXPECT_EQ(read_xml(""), "");
+  EXPECT_EQ(read_xml("<x/>"), "");
 }
 
 TEST(XmlReaderTest, ChoosesElementsByNameOrPath) {
   const char* source = "<x>title<r n='1'/><g><r n='2'/></g><h><g><p:r n='3'/></g></h></x>";
-  EXPECT_EQ(read(source, {"r"}), "{'@n':'1'} {'@n':'2'} {'@n':'3'}");
-  EXPECT_EQ(read(source, {"g/r"}), "{'@n':'2'} {'@n':'3'}");
-  EXPECT_EQ(read(source, {"/x/*/r"}), "{'@n':'2'}");
-  EXPECT_EQ(read(source, {"p:r"}), "{'@n':'3'}");
-  EXPECT_EQ(read("<r><r>1</r></r>\n<r>2</r>", {"r"}), "{'r':'1'} {'#text':'2'}");
+  EXPECT_EQ(read_xml(source, {"r"}), "{'@n':'1'} {'@n':'2'} {'@n':'3'}");
+  EXPECT_EQ(read_xml(source, {"g/r"}), "{'@n':'2'} {'@n':'3'}");
+  EXPECT_EQ(read_xml(source, {"/x/*/r"}), "{'@n':'2'}");
+  EXPECT_EQ(read_xml(source, {"p:r"}), "{'@n':'3'}");
+  EXPECT_EQ(read_xml("<r><r>1</r></r>\n<r>2</r>", {"r"}), "{'r':'1'} {'#text':'2'}");
 }
 
 TEST(XmlReaderTest, NotesAnElementThatIsNotFound) {
@@ -59,29 +60,29 @@ TEST(XmlReaderTest, NotesAnElementThatIsNotFound) {
 
 TEST(XmlReaderTest, AFieldIsAListOnlyOnRequest) {
   const char* source = "<x><r><a>1</a></r><r><a>1</a><b/><a>2</a></r></x>";
-  EXPECT_EQ(read(source), "{'a':'1'} !XML_REPEAT");
+  EXPECT_EQ(read_xml(source), "{'a':'1'} !XML_REPEAT");
   EXPECT_THAT(message_for(source), HasSubstr("<a> occurs more than once in its parent; name it"));
-  EXPECT_EQ(read(source, {.lists = {"a"}}), "{'a':['1']} {'a':['1','2'],'b':''}");
-  EXPECT_EQ(read(source, {.lists = {"*"}}), "{'a':['1']} {'a':['1','2'],'b':['']}");
-  EXPECT_EQ(read(source, {.auto_lists = true}), "{'a':'1'} {'a':['1','2'],'b':''}");
+  EXPECT_EQ(read_xml(source, {.lists = {"a"}}), "{'a':['1']} {'a':['1','2'],'b':''}");
+  EXPECT_EQ(read_xml(source, {.lists = {"*"}}), "{'a':['1']} {'a':['1','2'],'b':['']}");
+  EXPECT_EQ(read_xml(source, {.auto_lists = true}), "{'a':'1'} {'a':['1','2'],'b':''}");
 }
 
 TEST(XmlReaderTest, MapsKeepTheirShapeOnRequest) {
-  EXPECT_EQ(read("<x><r><a>1</a></r><r><a u='m'>2</a></r><r><a/></r></x>", {.maps = {"a"}}),
+  EXPECT_EQ(read_xml("<x><r><a>1</a></r><r><a u='m'>2</a></r><r><a/></r></x>", {.maps = {"a"}}),
             "{'a':{'#text':'1'}} {'a':{'@u':'m','#text':'2'}} {'a':{}}");
 }
 
 TEST(XmlReaderTest, TextIsKeptAsItStands) {
-  EXPECT_EQ(read("<x><r><a> &lt;&#233;<![CDATA[</r>&]]><!-- c -->\r\n</a></r></x>"),
+  EXPECT_EQ(read_xml("<x><r><a> &lt;&#233;<![CDATA[</r>&]]><!-- c -->\r\n</a></r></x>"),
             R"({'a':' <é</r>&\n'})");
-  EXPECT_EQ(read("<x><r>one <b>two</b> three</r></x>"), "{'b':'two','#text':'one  three'}");
+  EXPECT_EQ(read_xml("<x><r>one <b>two</b> three</r></x>"), "{'b':'two','#text':'one  three'}");
 }
 
 TEST(XmlReaderTest, PrefixesAreDroppedUnlessTheyAreWanted) {
   const char* source =
       "<x xmlns:p='u'><r xmlns='v' p:k='1'><p:a>2</p:a><n xsi:nil='true'/></r></x>";
-  EXPECT_EQ(read(source), "{'@k':'1','a':'2','n':null}");
-  EXPECT_EQ(read(source, {.keep_prefixes = true}), "{'@p:k':'1','p:a':'2','n':null}");
+  EXPECT_EQ(read_xml(source), "{'@k':'1','a':'2','n':null}");
+  EXPECT_EQ(read_xml(source, {.keep_prefixes = true}), "{'@p:k':'1','p:a':'2','n':null}");
   EXPECT_THAT(message_for("<x><r p:k='1' k='2'/></x>"), HasSubstr("`keep_prefixes`"));
 }
 
@@ -89,7 +90,7 @@ TEST(XmlReaderTest, DeclaredEntitiesAreNeverExpanded) {
   const char* source =
       "<!DOCTYPE x SYSTEM 'x.dtd' [<!-- ' --><!ENTITY a ']><r/>'><!ENTITY b '&a;&a;'>"
       "<!ENTITY f SYSTEM 'secret.txt'>]><x><r>&b;</r><r>&f;</r><r>1</r></x>";
-  EXPECT_EQ(read(source), "!XML_SYNTAX !XML_SYNTAX {'#text':'1'}");
+  EXPECT_EQ(read_xml(source), "!XML_SYNTAX !XML_SYNTAX {'#text':'1'}");
   EXPECT_THAT(message_for(source), HasSubstr("is not expanded"));
 }
 
@@ -97,30 +98,30 @@ TEST(XmlReaderTest, ABrokenElementCostsOnlyItself) {
   for (const std::string broken :
        {"<r>a & b</r>", "<r>a < b</r>", "<r><a></b></r>", "<r><a></r>", "<r><a/>", "<r k='1></r>",
         "<r k=1/>", "<r k='1' k='2'/>", "<r>\xFF</r>", "</r>", "junk"}) {
-    EXPECT_EQ(read("<x><r n='1'/>" + broken + "<r n='2'/></x>"),
+    EXPECT_EQ(read_xml("<x><r n='1'/>" + broken + "<r n='2'/></x>"),
               "{'@n':'1'} !XML_SYNTAX {'@n':'2'}")
         << broken;
-    EXPECT_EQ(read("<x>" + broken + "</x>"), "!XML_SYNTAX") << broken;
+    EXPECT_EQ(read_xml("<x>" + broken + "</x>"), "!XML_SYNTAX") << broken;
   }
   EXPECT_THAT(message_for("<x><r/><r>\n<a>é & b</a></r></x>"), HasSubstr("line 2, column 7"));
   EXPECT_THAT(message_for("<x><r>\xFC</r></x>"), HasSubstr("`charset`"));
 }
 
 TEST(XmlReaderTest, ASourceThatIsCutShortIsAnError) {
-  EXPECT_EQ(read("<x><r/>"), "{} !INPUT_CUT_SHORT");
-  EXPECT_EQ(read("<x><r/><r><a>1"), "{} !XML_SYNTAX !INPUT_CUT_SHORT");
-  EXPECT_EQ(read("<r/><r k='", {"r"}), "{} !XML_SYNTAX");
+  EXPECT_EQ(read_xml("<x><r/>"), "{} !INPUT_CUT_SHORT");
+  EXPECT_EQ(read_xml("<x><r/><r><a>1"), "{} !XML_SYNTAX !INPUT_CUT_SHORT");
+  EXPECT_EQ(read_xml("<r/><r k='", {"r"}), "{} !XML_SYNTAX");
 }
 
-TEST(XmlReaderTest, RefusesWhatIsNotXml) { EXPECT_THROW(read("a,b\n1,2\n"), FormatError); }
+TEST(XmlReaderTest, RefusesWhatIsNotXml) { EXPECT_THROW(read_xml("a,b\n1,2\n"), FormatError); }
 
 TEST(XmlReaderTest, NestingIsLimited) {
   const auto nested = [](int depth) { return repeated("<a>", depth) + repeated("</a>", depth); };
   const auto record = [&](int depth) { return "<x><r>" + nested(depth) + "</r><r/></x>"; };
-  EXPECT_THAT(read(record(kMaxDepth - 1)), ::testing::StartsWith("{'a':{"));
-  EXPECT_EQ(read(record(kMaxDepth)), "!XML_SYNTAX {}");
-  EXPECT_EQ(read(record(100), {.lists = {"a"}}), "!XML_SYNTAX {}");
-  EXPECT_EQ(read("<x>" + nested(200) + "<r/></x>", {"r"}), "!XML_SYNTAX {}");
+  EXPECT_THAT(read_xml(record(kMaxDepth - 1)), ::testing::StartsWith("{'a':{"));
+  EXPECT_EQ(read_xml(record(kMaxDepth)), "!XML_SYNTAX {}");
+  EXPECT_EQ(read_xml(record(100), {.lists = {"a"}}), "!XML_SYNTAX {}");
+  EXPECT_EQ(read_xml("<x>" + nested(200) + "<r/></x>", {"r"}), "!XML_SYNTAX {}");
 }
 
 TEST(XmlReaderTest, AnOversizedElementIsAnErrorOnItsOwn) {
@@ -129,11 +130,11 @@ TEST(XmlReaderTest, AnOversizedElementIsAnErrorOnItsOwn) {
        {"<r>" + filler + "<r/><r>1</r></r>", "<r k='" + filler + ">'/>",
         "<r k='" + filler + "'><r/></r>", "<r><![CDATA[" + repeated("</r><r/>", 50) + "]]></r>",
         "<r>" + repeated("<a>1</a>", 50) + "</r>"}) {
-    EXPECT_EQ(read("<x>" + large + "<r n='2'/></x>", {.max_record_bytes = 64}),
+    EXPECT_EQ(read_xml("<x>" + large + "<r n='2'/></x>", {.max_record_bytes = 64}),
               "!RECORD_TOO_LONG {'@n':'2'}")
         << large;
   }
-  EXPECT_EQ(read("<x><a>" + filler + "</a><r/></x>", {.element = "r", .max_record_bytes = 64}),
+  EXPECT_EQ(read_xml("<x><a>" + filler + "</a><r/></x>", {.element = "r", .max_record_bytes = 64}),
             "{}");
 }
 
@@ -143,7 +144,7 @@ TEST(XmlReaderTest, APieceReadsTheSameOnItsOwn) {
     Batch batch;
     const auto decoder = reader->read_all("<x><g><r>&</r><r n='1'/></y></g></x>", batch);
     const auto alone = [&](std::uint32_t source) {
-      return read(decoder->standalone_of(batch, source), {element});
+      return read_xml(decoder->standalone_of(batch, source), {element});
     };
     EXPECT_EQ(alone(0) + alone(1) + alone(2), "!XML_SYNTAX{'@n':'1'}!XML_SYNTAX");
     Batch again;

@@ -119,10 +119,6 @@ TEST_P(ExactlyOnceTest, FreshRun) {
   sweep({.sink = "path: out\nmax_records: 4", .fresh = true, .check = expect_in_order});
 }
 
-std::string fault_name(const ::testing::TestParamInfo<Fault>& fault) {
-  return fault.param == Fault::Error ? "Error" : fault.param == Fault::Crash ? "Crash" : "PowerCut";
-}
-
 INSTANTIATE_TEST_SUITE_P(Faults, ExactlyOnceTest,
                          ::testing::Values(Fault::Error, Fault::Crash, Fault::PowerCut),
                          fault_name);

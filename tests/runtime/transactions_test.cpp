@@ -89,10 +89,6 @@ TEST_P(TransactionsTest, SoItDoesWhenTheRecoveryFailsToo) {
   }
 }
 
-std::string fault_name(const ::testing::TestParamInfo<Fault>& fault) {
-  return std::array{"None", "Error", "Crash", "PowerCut"}.at(static_cast<std::size_t>(fault.param));
-}
-
 INSTANTIATE_TEST_SUITE_P(Faults, TransactionsTest,
                          ::testing::Values(Fault::Error, Fault::Crash, Fault::PowerCut),
                          fault_name);

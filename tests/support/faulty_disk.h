@@ -1,9 +1,12 @@
 #pragma once
 
+#include <gtest/gtest.h>
 #include <sys/types.h>
 
+#include <array>
 #include <functional>
 #include <map>
+#include <utility>
 
 #include "runtime/files/file_system.h"
 #include "tests/support/files.h"
@@ -16,6 +19,11 @@ enum class Fault : std::uint8_t {
   Crash,     // So do all after it.
   PowerCut,  // And all that was not synced is undone.
 };
+
+// For a suite whose parameter is the fault.
+inline std::string fault_name(const ::testing::TestParamInfo<Fault>& fault) {
+  return std::array{"None", "Error", "Crash", "PowerCut"}.at(std::to_underlying(fault.param));
+}
 
 // Real files, on which the operation with a given number fails. While it lives, SQLite's writes
 // and syncs are operations too. A sync only marks things as durable, which keeps sweeps quick.

@@ -216,7 +216,7 @@ class DatabaseTable final : public Destination {
   std::shared_ptr<const Table> table_;
 };
 
-const Registered<DatabaseTable> kRegistered;
+const Registered<DatabaseTable> kDatabaseTable;
 
 }  // namespace
 }  // namespace headrace::database

@@ -172,7 +172,7 @@ class KafkaProducer final : public Destination {
   std::shared_ptr<Sender> sender_;
 };
 
-const Registered<KafkaProducer> kRegistered;
+const Registered<KafkaProducer> kKafkaProducer;
 
 }  // namespace
 }  // namespace headrace::kafka

@@ -260,7 +260,7 @@ class LocalFs final : public Destination {
   SharedColumns likely_columns_;
 };
 
-const Registered<LocalFs> kRegistered;
+const Registered<LocalFs> kLocalFs;
 
 }  // namespace
 }  // namespace headrace::local_fs

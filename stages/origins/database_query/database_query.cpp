@@ -188,7 +188,7 @@ class DatabaseQuery final : public Origin {
   bool is_over_ = false;
 };
 
-const Registered<DatabaseQuery> kRegistered;
+const Registered<DatabaseQuery> kDatabaseQuery;
 
 }  // namespace
 }  // namespace headrace::database

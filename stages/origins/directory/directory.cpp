@@ -371,7 +371,7 @@ class Directory final : public Origin {
   std::uint64_t started_at_ = 0;
 };
 
-const Registered<Directory> kRegistered;
+const Registered<Directory> kDirectory;
 
 }  // namespace
 }  // namespace headrace::source

@@ -191,7 +191,7 @@ class Http final : public Origin {
   bool has_waiting_posts_ = false;
 };
 
-const Registered<Http> kRegistered;
+const Registered<Http> kHttp;
 
 }  // namespace
 }  // namespace headrace::http

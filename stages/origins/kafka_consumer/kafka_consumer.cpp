@@ -271,7 +271,7 @@ class KafkaConsumer final : public Origin, public GroupSource {
   Clock::time_point listed_at_;
 };
 
-const Registered<KafkaConsumer> kRegistered;
+const Registered<KafkaConsumer> kKafkaConsumer;
 
 }  // namespace
 }  // namespace headrace::kafka

@@ -52,6 +52,7 @@ class Tail final : public Origin {
              "How long a file must stay unchanged before a last record of several lines is read.",
          .fallback = "5s",
          .advanced = true});
+    traits.consumes_input = true;  // Rotation takes it away.
   }
 
   void check_connection() const override { scanner_.check_root(); }
@@ -379,7 +380,7 @@ class Tail final : public Origin {
   };
 };
 
-const Registered<Tail> kRegistered;
+const Registered<Tail> kTail;
 
 }  // namespace
 }  // namespace headrace::source

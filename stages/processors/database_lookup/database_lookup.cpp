@@ -172,7 +172,7 @@ class DatabaseLookup final : public Processor {
   std::vector<std::unique_ptr<Asker>> idle_;
 };
 
-const Registered<DatabaseLookup> kRegistered;
+const Registered<DatabaseLookup> kDatabaseLookup;
 
 }  // namespace
 }  // namespace headrace::database

@@ -107,7 +107,7 @@ class Deduplicate final : public Processor {
   std::vector<std::pair<const Record*, SeenKeys::Entry>> keyed_;
 };
 
-const Registered<Deduplicate> kRegistered;
+const Registered<Deduplicate> kDeduplicate;
 
 }  // namespace
 }  // namespace headrace

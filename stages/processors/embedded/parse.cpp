@@ -146,7 +146,7 @@ class Parse final : public Processor {
   std::shared_ptr<const Decoder> decoder_;
 };
 
-const Registered<Parse> kRegistered;
+const Registered<Parse> kParse;
 
 }  // namespace
 }  // namespace headrace::embedded

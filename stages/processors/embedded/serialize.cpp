@@ -45,7 +45,7 @@ class Serialize final : public Processor {
   std::shared_ptr<const Writer> writer_;
 };
 
-const Registered<Serialize> kRegistered;
+const Registered<Serialize> kSerialize;
 
 }  // namespace
 }  // namespace headrace::embedded

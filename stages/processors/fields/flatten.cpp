@@ -124,7 +124,7 @@ class Flatten final : public Processor {
   std::string separator_;
 };
 
-const Registered<Flatten> kRegistered;
+const Registered<Flatten> kFlatten;
 
 }  // namespace
 }  // namespace headrace

@@ -147,7 +147,7 @@ class HashFields final : public Processor {
   std::string key_;
 };
 
-const Registered<HashFields> kRegistered;
+const Registered<HashFields> kHashFields;
 
 }  // namespace
 }  // namespace headrace

@@ -39,7 +39,7 @@ class KeepFields final : public Processor {
   std::vector<FieldPath> paths_;
 };
 
-const Registered<KeepFields> kRegistered;
+const Registered<KeepFields> kKeepFields;
 
 }  // namespace
 }  // namespace headrace

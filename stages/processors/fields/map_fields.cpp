@@ -54,7 +54,7 @@ class MapFields final : public Processor {
   bool renames_;
 };
 
-const Registered<MapFields> kRegistered;
+const Registered<MapFields> kMapFields;
 
 }  // namespace
 }  // namespace headrace

@@ -74,7 +74,7 @@ class OrderFields final : public Processor {
   Missing missing_;
 };
 
-const Registered<OrderFields> kRegistered;
+const Registered<OrderFields> kOrderFields;
 
 }  // namespace
 }  // namespace headrace

@@ -96,7 +96,7 @@ class Pivot final : public Processor {
   bool moves_;  // The list itself is removed.
 };
 
-const Registered<Pivot> kRegistered;
+const Registered<Pivot> kPivot;
 
 }  // namespace
 }  // namespace headrace

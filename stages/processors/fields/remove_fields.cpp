@@ -37,7 +37,7 @@ class RemoveFields final : public Processor {
   FieldSelection::Options options_;
 };
 
-const Registered<RemoveFields> kRegistered;
+const Registered<RemoveFields> kRemoveFields;
 
 }  // namespace
 }  // namespace headrace

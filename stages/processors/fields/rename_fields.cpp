@@ -128,7 +128,7 @@ class RenameFields final : public Processor {
   bool overwrites_;
 };
 
-const Registered<RenameFields> kRegistered;
+const Registered<RenameFields> kRenameFields;
 
 }  // namespace
 }  // namespace headrace

@@ -63,7 +63,7 @@ class ReplaceValues final : public Processor {
   std::vector<Rule> rules_;
 };
 
-const Registered<ReplaceValues> kRegistered;
+const Registered<ReplaceValues> kReplaceValues;
 
 }  // namespace
 }  // namespace headrace

@@ -108,7 +108,7 @@ class SplitField final : public Processor {
   bool pads_;
 };
 
-const Registered<SplitField> kRegistered;
+const Registered<SplitField> kSplitField;
 
 }  // namespace
 }  // namespace headrace

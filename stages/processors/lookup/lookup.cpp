@@ -143,7 +143,7 @@ class Lookup final : public Processor {
   absl::flat_hash_map<std::string_view, Entry> table_;
 };
 
-const Registered<Lookup> kRegistered;
+const Registered<Lookup> kLookup;
 
 }  // namespace
 }  // namespace headrace

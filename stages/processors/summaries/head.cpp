@@ -65,7 +65,7 @@ class Head final : public Holder {
   std::string last_saved_;
 };
 
-const Registered<Head> kRegistered;
+const Registered<Head> kHead;
 
 }  // namespace
 }  // namespace headrace

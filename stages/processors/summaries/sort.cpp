@@ -85,7 +85,7 @@ class Sort final : public SortingHolder {
   Buffer key_;
 };
 
-const Registered<Sort> kRegistered;
+const Registered<Sort> kSort;
 
 }  // namespace
 }  // namespace headrace

@@ -104,7 +104,7 @@ class TypeConverter final : public Processor {
   std::atomic<bool> converted_any_ = false;
 };
 
-const Registered<TypeConverter> kRegistered;
+const Registered<TypeConverter> kTypeConverter;
 
 }  // namespace
 }  // namespace headrace::conversion

@@ -8,10 +8,12 @@ import sys
 from pathlib import Path
 
 from bench.make_data import KINDS
+from bench.unusual_data import UNUSUAL_KINDS
 
 ROOT = Path(__file__).resolve().parent.parent
 CACHE = ROOT / "build/bench"
 SUFFIXES = {"taxi": ".csv", "events": ".json", "weblog": ".log", "w3c": ".log", "people": ".dat"}
+SUFFIXES |= dict.fromkeys(UNUSUAL_KINDS, ".csv") | {"deep": ".json", "scattered": ".json"}
 
 
 def example(name: str) -> Path:
@@ -43,7 +45,7 @@ def input_file(kind: str, rows: int) -> Path:
                 shutil.copyfileobj(text, packed)
         else:
             with unfinished.open("w", encoding="utf-8", newline="") as out:
-                out.writelines(KINDS[kind](random.Random(1), rows))
+                out.writelines((KINDS | UNUSUAL_KINDS)[kind](random.Random(1), rows))
         sync(unfinished)
         unfinished.rename(file)
     return file

@@ -1,6 +1,6 @@
 """What a job is: a pipeline, its input, and the same work written for each peer."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -24,5 +24,6 @@ class Job:
     data: str  # A kind that make_data.py knows, with ".gz" if it is to be compressed.
     rows: int
     peers: tuple[Peer, ...]
-    pipeline: str = ""  # The file in pipelines/, if it has another name than the job.
+    # The file in pipelines/, if it has another name than the job; or else the pipeline itself.
+    pipeline: str | Mapping[str, object] = ""
     sorted_by: tuple[str, ...] = ()  # Records that are equal in these may come in any order.

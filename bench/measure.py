@@ -99,11 +99,12 @@ class Bench:
         return [self.headrace, "run", pipeline, "--json", "--state", state, *options]
 
     def run_example(
-        self, name: str, rows: int, folder: Path, *more: str, **parameters: object
+        self, name: str | Path, rows: int, folder: Path, *more: str, **parameters: object
     ) -> Sample:
-        """Runs a file in pipelines/, which must read `rows` records, with its state in `folder`."""
+        """Runs an example or a file, which must read `rows` records, with its state in `folder`."""
         self.clear(folder)
-        command = self.run_command(example(name), folder / "state", **parameters)
+        file = name if isinstance(name, Path) else example(name)
+        command = self.run_command(file, folder / "state", **parameters)
         sample, summary = self.launch([*command, *more])
         if (read := json.loads(summary)["read"]) != rows:
             raise BenchError(f"{name}: Headrace read {read:,} of {rows:,} records")
@@ -111,7 +112,11 @@ class Bench:
 
     def run_headrace(self, job: Job, source: Path, rows: int, output: Path, *more: str) -> Sample:
         """Runs the job's pipeline on the folder `source`, which holds `rows` records."""
-        pipeline = job.pipeline or job.name
+        pipeline: str | Path = self.scratch / f"{job.name}.yaml"
+        if isinstance(job.pipeline, str):
+            pipeline = job.pipeline or job.name
+        else:
+            Path(pipeline).write_text(json.dumps(job.pipeline))
         return self.run_example(pipeline, rows, output, *more, input=source, output=output)
 
     def run_peer(self, job: Job, peer: Peer, file: Path, output: Path) -> Sample:
@@ -119,6 +124,13 @@ class Bench:
         command = [sys.executable, "-P", "-m", "bench.peer", job.name, peer.name]
         sample, seconds = self.launch([*command, file, output])
         return replace(sample, seconds=float(seconds.splitlines()[-1]))
+
+    def write_and_sync(self, size: int, folder: Path) -> Sample:
+        """What the disk alone takes for an output of that size."""
+        self.clear(folder)
+        folder.mkdir()
+        copy = ["dd", "if=/dev/zero", f"of={folder}/zeros", "bs=1M", f"count={size}B", "conv=fsync"]
+        return self.launch(copy)[0]
 
     def interleave(self, runs: Mapping[str, Callable[[], Sample]]) -> dict[str, Result]:
         """Does each run once a round. The order rotates, so that drift favours none of them."""

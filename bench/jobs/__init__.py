@@ -1,4 +1,4 @@
-"""The jobs that every engine runs, one to a file."""
+"""The jobs that every engine runs."""
 
 from bench.jobs import (
     convert,
@@ -9,10 +9,11 @@ from bench.jobs import (
     summary,
     taxi,
     taxi_native,
+    unusual,
     weblog,
 )
 
-JOBS = {
+USUAL = {
     module.JOB.name: module.JOB
     for module in (
         taxi,
@@ -26,3 +27,4 @@ JOBS = {
         sort,
     )
 }
+JOBS = USUAL | {job.name: job for job in unusual.JOBS}

@@ -25,7 +25,9 @@ def polars_job(source: Path, output: Path) -> None:
     import polars as pl
 
     keys = ["vendor_id", "payment_type"]
-    trips = pl.scan_csv(source, infer_schema=False, schema_overrides={"trip_time_in_secs": pl.Int64})
+    trips = pl.scan_csv(
+        source, infer_schema=False, schema_overrides={"trip_time_in_secs": pl.Int64}
+    )
     groups = trips.group_by(keys).agg(n=pl.len(), seconds=pl.col("trip_time_in_secs").sum())
     groups.sort(["n", *keys], descending=[True, False, False]).sink_ndjson(
         output / "records/out.json", engine="streaming"

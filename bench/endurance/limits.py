@@ -1,0 +1,171 @@
+"""Tries the limits that are too costly for tests/limits, from both sides, under a cap on memory."""
+
+import http.client
+import json
+import re
+import shutil
+import subprocess
+import time
+from collections.abc import Callable, Sequence
+from compression import zstd
+from contextlib import closing, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from bench.measure import wait_until
+from bench.report import table
+from bench.servers import following
+
+MB = 1_000_000
+MIB = 1 << 20
+TOKEN = "only-for-this-trial"
+MOST_SECONDS = 300
+
+
+@dataclass(frozen=True)
+class Outcome:
+    worked: bool
+    message: str
+
+
+@dataclass(frozen=True)
+class Place:
+    """An empty folder, and the command that runs Headrace under the cap."""
+
+    folder: Path
+    headrace: Sequence[str | Path]
+
+    def put(self, name: str, content: bytes) -> Path:
+        (self.folder / name).write_bytes(content)
+        return self.folder / name
+
+    def command(self, *words: str | Path) -> subprocess.CompletedProcess[str]:
+        command = [*self.headrace, *words]
+        return subprocess.run(command, capture_output=True, text=True, timeout=MOST_SECONDS)
+
+    def save(self, *row: dict[str, Any]) -> Path:
+        stages = {
+            f"s{index}": stage | ({"inputs": [f"s{index - 1}"]} if index else {})
+            for index, stage in enumerate(row)
+        }
+        document = {"version": 1, "max_errors": 0, "stages": stages}
+        return self.put("p.yaml", json.dumps(document).encode())
+
+    def run(self, data: bytes, *stages: dict[str, Any], most: int = 4 * MB, **sink: str) -> Outcome:
+        """Reads `data` as JSON, and must write all of it."""
+        self.put("input", data)
+        as_json = {"type": "json", "max_record_bytes": most}
+        origin = {"type": "directory", "path": ".", "pattern": "input", "format": as_json}
+        pipeline = self.save(origin, *stages, {"type": "local_fs", "path": "out"} | sink)
+        done = self.command("run", pipeline, "--json", "--threads", "2")
+        worked = done.returncode == 0 and (
+            0 < (counts := json.loads(done.stdout))["read"] == counts["written"]
+        )
+        return Outcome(worked, done.stderr if done.returncode >= 0 else "")
+
+
+def json_line(size: int) -> bytes:
+    return b'{"v":"'.ljust(size - 3, b"x") + b'"}\n'
+
+
+def record(place: Place, size: int) -> Outcome:
+    return place.run(json_line(size + len("\n")), most=64 * MB)
+
+
+def built_text(place: Place, size: int) -> Outcome:
+    halves = json.dumps({"a": "x" * (size // 2), "b": "x" * (size % 2)}).encode() + b"\n"
+    joined = "${str:length(str:concat(record.a, str:concat(record.a, record.b)))}"
+    return place.run(halves, {"type": "expression", "fields": {"/a": joined}}, most=64 * MB)
+
+
+def resource(place: Place, size: int) -> Outcome:
+    place.put("resource", b"x" * size)
+    length = "${str:length(runtime:loadResource('resource', false))}"
+    return place.run(b"{}\n", {"type": "expression", "fields": {"/length": length}})
+
+
+def zstd_window(place: Place, size: int) -> Outcome:
+    options: dict[int, int] = {zstd.CompressionParameter.window_log: (size - 1).bit_length()}
+    packer = zstd.ZstdCompressor(options=options)
+    return place.run(packer.compress(b"{}\n" * 1000) + packer.flush())
+
+
+def lookup_file(place: Place, size: int) -> Outcome:
+    with (place.folder / "rows").open("wb") as rows:
+        rows.write(b"key,value\n")
+        while (left := size - rows.tell()) > 0:
+            length = left if left < 2000 else 1000
+            rows.write(f"{rows.tell()},".encode().ljust(length - 1, b"x") + b"\n")
+    stage = {"type": "lookup", "file": "rows", "key_field": "/key", "key": "10"}
+    return place.run(b"{}\n", stage)
+
+
+def named_files(place: Place, count: int) -> Outcome:
+    data = b"".join(b'{"n":%d}\n' % number for number in range(count))
+    return place.run(data, path="out/${record.n}", file="result.json")
+
+
+def export(place: Place, size: int) -> Outcome:
+    start = b'{"pipelineConfig": {"stages": [{"stageName": "x"}]}, "unused": "'
+    done = place.command("import", place.put("export.json", start.ljust(size - 2, b"x") + b'"}'))
+    return Outcome("\nstages:" in done.stdout, done.stderr)
+
+
+def post(place: Place, size: int) -> Outcome:
+    origin = {"type": "http", "listen": "127.0.0.1:0", "token": TOKEN, "format": "json"}
+    pipeline = place.save(origin | {"max_body_bytes": "256 MB"}, {"type": "trash"})
+    log = place.folder / "log"
+    with following([*place.headrace, "run", pipeline, "--threads", "2"], log):
+        wait_until(lambda: "127.0.0.1:" in log.read_text())
+        address = re.findall(r"127\.0\.0\.1:\d+", log.read_text())[0]
+        connection = http.client.HTTPConnection(address, timeout=MOST_SECONDS)
+        body = json_line(1000) * (size // 1000) + b" " * (size % 1000)
+        # The answer to a body that is too long may come before all of it has gone.
+        with suppress(ConnectionError):
+            connection.request("POST", "/", body, {"Authorization": f"Bearer {TOKEN}"})
+        with closing(connection):
+            response = connection.getresponse()
+            return Outcome(response.status == http.HTTPStatus.OK, response.read().decode())
+
+
+@dataclass(frozen=True)
+class Limit:
+    name: str
+    most: int
+    cap: int
+    attempt: Callable[[Place, int], Outcome]
+    refusal: str
+
+
+LIMITS = (
+    Limit("bytes of a record", 64 * MB, 1000 * MB, record, "max_record_bytes"),
+    Limit("bytes of text from an expression", 64 * MIB, 1000 * MB, built_text, "limit of 64 MiB"),
+    Limit("bytes of a resource", 64 * MIB, 1000 * MB, resource, "limit of 64 MiB"),
+    Limit("bytes of a zstd window", 128 * MIB, 300 * MB, zstd_window, "too much memory"),
+    Limit("bytes of a lookup's file", 1000 * MB, 7000 * MB, lookup_file, "1000000000 bytes"),
+    Limit("folders with a named file", 10_000, 300 * MB, named_files, "at most 10000 folders"),
+    Limit("bytes of an export", 64 * MB, 500 * MB, export, "longer than 64000000 bytes"),
+    Limit("bytes of a post", 256 * MB, 2000 * MB, post, "256000000 bytes"),
+)
+
+
+def try_limits(headrace: Path, scratch: Path) -> list[str]:
+    """Prints a table, and returns the problems."""
+    rows, problems = [], []
+    for limit in LIMITS:
+        row = [limit.name, f"{limit.most:,}", f"{limit.cap // MB:,}"]
+        for size in (limit.most, limit.most + 1):
+            place = Place(scratch / "limit", ["prlimit", f"--data={limit.cap}", headrace])
+            place.folder.mkdir()
+            start = time.monotonic()
+            outcome = limit.attempt(place, size)
+            is_refused = not outcome.worked and limit.refusal in outcome.message
+            verdict = "works" if outcome.worked else "refused" if is_refused else "fails"
+            row.append(f"{verdict}, {time.monotonic() - start:.1f} s")
+            if verdict != ("works" if size == limit.most else "refused"):
+                problems.append(f"{size:,} {limit.name}: {verdict}\n{outcome.message[:1000]}")
+            shutil.rmtree(place.folder)
+        rows.append(row)
+    print(table(["Limit", "Value", "Memory cap, MB", "At the limit", "One more"], rows))
+    return problems

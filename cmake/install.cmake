@@ -1,8 +1,10 @@
 # What `cmake --install` puts where, in three components. Each is also a Debian package.
 # The programs find their files from bin/.., so only the prefix can be chosen.
+include(cmake/compiler_runtime.cmake)
 
 set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME program)
-install(TARGETS headrace DESTINATION bin)
+headrace_install_program(headrace)
+headrace_install_compiler_runtime()
 install(FILES LICENSE NOTICES.md README.md CHANGELOG.md DESTINATION share/doc/headrace)
 install(DIRECTORY docs DESTINATION share/doc/headrace)
 set(without_results PATTERN out EXCLUDE PATTERN .headrace EXCLUDE PATTERN build EXCLUDE)
@@ -39,11 +41,12 @@ foreach(header IN LISTS api_headers)
 endforeach()
 install(DIRECTORY ${PROJECT_BINARY_DIR}/share/cmake/Headrace DESTINATION share/cmake)
 install(DIRECTORY plugins/template/ DESTINATION share/headrace/plugin-template ${without_results})
-install(DIRECTORY plugins/access_log/ DESTINATION share/headrace/plugin-example ${without_results})
+install(DIRECTORY plugins/access_log plugins/shortest_first
+  DESTINATION share/headrace/plugin-examples ${without_results})
 
 if(HEADRACE_CANVAS)
   set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME canvas)
-  install(TARGETS headrace-canvas DESTINATION bin)
+  headrace_install_program(headrace-canvas)
   install(FILES packaging/headrace-canvas.desktop DESTINATION share/applications)
   install(FILES packaging/headrace-canvas.svg DESTINATION share/icons/hicolor/scalable/apps)
 endif()

@@ -16,7 +16,7 @@ set(CPACK_DEBIAN_PROGRAM_DESCRIPTION "The command line and the daemon, with the 
 # The interpreter is in the program, but its standard library is not.
 set(CPACK_DEBIAN_PROGRAM_PACKAGE_DEPENDS
   "python${Python_VERSION_MAJOR}.${Python_VERSION_MINOR}, python3, tzdata")
-set(CPACK_DEBIAN_PROGRAM_PACKAGE_SUGGESTS "headrace-canvas, headrace-dev")
+set(CPACK_DEBIAN_PROGRAM_PACKAGE_SUGGESTS "headrace-canvas, headrace-dev, python3-venv")
 set(CPACK_DEBIAN_PROGRAM_PACKAGE_CONTROL_EXTRA ${PROJECT_SOURCE_DIR}/packaging/prerm)
 
 set(CPACK_DEBIAN_CANVAS_PACKAGE_NAME headrace-canvas)
@@ -26,6 +26,8 @@ set(CPACK_DEBIAN_CANVAS_PACKAGE_DEPENDS "${same_program}, qt6-qpa-plugins, fonts
 set(CPACK_DEBIAN_DEV_PACKAGE_NAME headrace-dev)
 set(CPACK_DEBIAN_DEV_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_DEV_DESCRIPTION "The headers and CMake package for writing stages as plugins.")
-set(CPACK_DEBIAN_DEV_PACKAGE_DEPENDS "${same_program}, make, libabsl-dev, libfmt-dev")
+# GCC 16 and CMake 4.4 are needed too, but Debian has no packages of them to name.
+set(CPACK_DEBIAN_DEV_PACKAGE_DEPENDS
+  "${same_program}, make, libc6-dev, libabsl-dev, libfmt-dev, nlohmann-json3-dev")
 
 include(CPack)

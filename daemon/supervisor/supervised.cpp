@@ -14,6 +14,7 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr auto kStopPatience = 20s;
+constexpr auto kSaveRetry = 1s;
 constexpr auto kFirstRetry = 250ms;
 // A pause ends soon after its cause does; a failure that needs a person is tried less often.
 constexpr auto kLongestPause = 5s;
@@ -114,6 +115,7 @@ void Supervised::try_to_save() {
     record_unsaved_ = false;
   } catch (const std::system_error& error) {
     if (!std::exchange(record_unsaved_, true)) log_.add(Level::Warning, "", error.what());
+    changed_.notify_all();
   }
 }
 
@@ -259,10 +261,15 @@ Json Supervised::run_worker(const std::string& mode, Lock& lock) {
     child_->notify("run", request);
     if (mode == "replay") set_state("replaying");
 
-    changed_.wait(lock, [&] {
+    const auto is_over = [&] {
       const bool makes_way = mode != "replay" && (restart_wanted_ || replay_wanted_);
       return has_exited() || leaving_ || state_ == "stopping" || makes_way;
-    });
+    };
+    // A run may last for months, so what a full disk kept from being saved cannot wait for its end.
+    while (!is_over()) {
+      changed_.wait(lock, [&] { return is_over() || record_unsaved_; });
+      if (!changed_.wait_for(lock, kSaveRetry, is_over)) try_to_save();
+    }
     run["asked_to_stop"] = !has_exited();
     child_->notify("stop", {});
     if (!changed_.wait_for(lock, kStopPatience, has_exited)) child_->kill();

@@ -282,6 +282,22 @@ TEST_F(Supervision, PausesWhileNothingCanBeWritten) {
   await("state", "running");
 }
 
+TEST_F(Supervision, SavesInMidRunWhatAFullDiskRefused) {
+  serve(prompt_chain());
+  const pid_t worker = await("state", "running").at("pid");
+  rlimit usual{};
+  ::getrlimit(RLIMIT_FSIZE, &usual);
+  const rlimit full{1, usual.rlim_max};
+  ASSERT_EQ(::prlimit(server->id(), RLIMIT_FSIZE, &full, nullptr), 0);
+  define(prompt_chain().yaml() + "\n# the last good one");
+  EXPECT_TRUE(wait_until([&] { return dump(get("p/logs")).contains("File too large"); }));
+
+  ASSERT_EQ(::prlimit(server->id(), RLIMIT_FSIZE, &usual, nullptr), 0);
+  EXPECT_TRUE(wait_until(
+      [&] { return read_text(folder / "state/p/daemon.json").contains("the last good one"); }));
+  EXPECT_EQ(get("p")["pid"], worker);
+}
+
 TEST_F(Supervision, PausesForADeadDestinationWithoutUsingUpItsRetries) {
   place("out", "not a folder");
   drop("a", numbered(0, 3));

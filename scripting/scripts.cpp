@@ -86,6 +86,7 @@ bool read_script(Settings& settings, const std::string& key, const std::string& 
     if (!content) return true;
     text = std::move(*content);
     scripts.folders.push_back(path.parent_path());
+    scripts.code_in_files += text + '\0';
   }
   start_interpreter();
   with_python([&] {

@@ -32,6 +32,7 @@ struct Scripts {
   std::chrono::milliseconds time_limit{};
 
   std::vector<std::filesystem::path> folders;  // Of the script files.
+  std::string code_in_files;
   bool need_one_thread = false;
   // What a record's `stageCreator` and `stagesPath` are, once the stages are linked.
   Expression creator;

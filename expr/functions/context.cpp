@@ -9,6 +9,7 @@
 
 #include "expr/call.h"
 #include "expr/host.h"
+#include "expr/normal_path.h"
 #include "record/text.h"
 
 // Facts about the pipeline and its host, which are settled when it loads, and random ids.
@@ -68,8 +69,7 @@ Term start_time(Builder& builder, const Call& call) {
 }
 
 Term resources_folder(Builder& builder, const Call& call) {
-  const auto inside = std::filesystem::absolute(builder.scope().folder / "-").lexically_normal();
-  return fact(builder, call, inside.parent_path().string());
+  return fact(builder, call, normal_path(builder.scope().folder).string());
 }
 
 Term parameter(Builder& builder, const Call& call) {

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "expr/normal_path.h"
 #include "expr/secrets.h"
 #include "record/scalar.h"
 #include "record/text.h"
@@ -16,6 +17,7 @@
 #include "runtime/pipeline/supervision.h"
 #include "runtime/pipeline/whole_input.h"
 #include "runtime/plugins/plugins.h"
+#include "runtime/stage/runs_files.h"
 
 namespace headrace {
 namespace {
@@ -240,6 +242,10 @@ void load_rules(const Node& section, LoadContext& context, Settings& top, Pipeli
   context.scope.route = nullptr;
 }
 
+std::string hash_of(std::string_view content) {
+  return fmt::format("{:016x}", XXH3_64bits(content.data(), content.size()));
+}
+
 std::string fingerprint(const Sections& sections, const LoadOptions& options) {
   std::string content;
   describe(sections.parameters, content);
@@ -247,7 +253,15 @@ std::string fingerprint(const Sections& sections, const LoadOptions& options) {
   describe(sections.errors, content);
   for (const auto& [name, value] : options.parameters)
     content += fmt::format("{}={:?}", name, value);
-  return fmt::format("{:016x}", XXH3_64bits(content.data(), content.size()));
+  return hash_of(content);
+}
+
+void add_code_to_fingerprint(Pipeline& pipeline) {
+  for (const PipelineStage& stage : pipeline.stages) {
+    const auto* runner = dynamic_cast<const RunsFiles*>(stage.instance.get());
+    if (runner != nullptr && !runner->code_in_files().empty())
+      pipeline.fingerprint = hash_of(pipeline.fingerprint.append(runner->code_in_files()));
+  }
 }
 
 }  // namespace
@@ -263,7 +277,7 @@ std::filesystem::path state_folder_of(const LoadOptions& options) {
   const auto folder = options.state_folder.empty()
                           ? options.file.parent_path() / ".headrace" / options.file.stem()
                           : options.state_folder;
-  return std::filesystem::absolute(folder / "-").lexically_normal().parent_path();
+  return normal_path(folder);
 }
 
 Pipeline load_pipeline(const LoadOptions& options) {
@@ -296,6 +310,7 @@ Pipeline load_pipeline(std::string source, const LoadOptions& options) {
   if (sections.rules != nullptr) load_rules(*sections.rules, context, top, pipeline);
   if (sections.queries != nullptr) pipeline.queries = load_queries(*sections.queries, context, top);
   load_error_stages(sections.errors, context, options, top, pipeline);
+  add_code_to_fingerprint(pipeline);
   if (context.problems.empty()) introduce_stages(pipeline);
   if (context.problems.empty() && sections.stages != nullptr)
     check_fields(pipeline, *sections.stages, context);

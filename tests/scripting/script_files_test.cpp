@@ -43,6 +43,15 @@ TEST_F(ScriptFilesTest, AllThreeScriptsCanBeFiles) {
   EXPECT_THAT(ran.log, HasSubstr("6 " + (folder / "code/end.py").string()));
 }
 
+TEST_F(ScriptFilesTest, AChangedFileIsAChangedPipeline) {
+  file("main.py", "for record in records: output.write(record)");
+  save(Chain{.stages = {stage("script_file: main.py")}}.yaml());
+  headrace({"run", "pipeline.yaml"});
+  EXPECT_THAT(headrace({"run", "pipeline.yaml"}).err, HasSubstr("has not changed"));
+  file("main.py", "for record in records: pass");
+  EXPECT_THAT(headrace({"run", "pipeline.yaml"}).err, HasSubstr("has changed"));
+}
+
 TEST_F(ScriptFilesTest, AnErrorNamesTheFilesAndLines) {
   file("code/main.py", kApply);
   file("code/helper.py", "def change(n):\n    return 6 // n");

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "expr/regex.h"
+#include "record/trim.h"
 
 namespace headrace::importer {
 namespace {
@@ -65,9 +66,7 @@ std::string replaced(std::string text, std::string_view old, std::string_view wi
   return text;
 }
 
-std::string trimmed(std::string_view text) {
-  return std::string(absl::StripAsciiWhitespace({text.data(), text.size()}));
-}
+std::string trimmed(std::string_view text) { return std::string(text::trimmed(text)); }
 
 std::vector<std::string> match(std::string_view pattern, std::string_view text) {
   const Regex regex(fmt::format("(?s){}", pattern));

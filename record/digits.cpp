@@ -1,6 +1,5 @@
 #include "record/digits.h"
 
-#include <absl/strings/ascii.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -10,6 +9,7 @@
 #include <string>
 
 #include "record/scalar.h"
+#include "record/trim.h"
 
 namespace headrace {
 namespace {
@@ -25,8 +25,7 @@ auto without_point(std::string_view digits) {
 }  // namespace
 
 std::optional<Digits> Digits::of(std::string_view text) {
-  while (!text.empty() && absl::ascii_isspace(text.front())) text.remove_prefix(1);
-  while (!text.empty() && absl::ascii_isspace(text.back())) text.remove_suffix(1);
+  text = text::trimmed(text);
   constexpr std::size_t kNone = std::string_view::npos;
   std::size_t point = kNone;
   std::size_t first = kNone;

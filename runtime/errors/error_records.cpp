@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "formats/byte_scan.h"
+#include "record/count.h"
 #include "record/scalar.h"
 #include "record/text.h"
 
@@ -10,8 +11,6 @@ namespace headrace {
 namespace {
 
 constexpr std::size_t kMaxMessageLength = 2000;
-
-Value integer(std::uint64_t value) { return Value::integer(static_cast<std::int64_t>(value)); }
 
 }  // namespace
 
@@ -52,7 +51,7 @@ Value ErrorRecords::error_record(const Rejection& rejection, std::string_view st
        {"message", kept(text::abbreviate(message, kMaxMessageLength))},
        {"source", kept(fmt::format("{}:{}", text::make_valid(batch.name_of(source)), line))},
        {"position",
-        Value::map({{"line", integer(line)}, {"offset", integer(batch.offset_of(source))}},
+        Value::map({{"line", count_value(line)}, {"offset", count_value(batch.offset_of(source))}},
                    memory)},
        {"time", Value::datetime(time_)},
        {"version", Value::integer(kErrorFormatVersion)}},
@@ -72,8 +71,8 @@ Value ErrorRecords::original(std::uint32_t source, std::span<const Value> only_t
   Value original = Value::map(
       {{"version", Value::integer(kErrorFormatVersion)},
        {"source", Value::text(memory.arena.copy(text::make_valid(batch.name_of(source))))},
-       {"line", integer(lines_.line_of(source))},
-       {"offset", integer(batch.offset_of(source))},
+       {"line", count_value(lines_.line_of(source))},
+       {"offset", count_value(batch.offset_of(source))},
        {"attributes", attributes},
        {"only_through", Value::list(only_through, memory)},
        {is_text ? "input" : "input_base64", is_text ? Value::text(input) : Value::bytes(input)}},

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "record/count.h"
 #include "record/text.h"
 #include "runtime/errors/error_records.h"
 
@@ -45,8 +46,6 @@ void add_changes(const Value& before, const Value& after, const std::string& pat
     note(path, "changed");
   }
 }
-
-Value integer(std::uint64_t value) { return Value::integer(static_cast<std::int64_t>(value)); }
 
 // One row of one job, made fit to show.
 class RowView {
@@ -212,7 +211,7 @@ Value Trace::describe(std::size_t stage, std::size_t row, Memory& memory) const 
   }
   const std::string place = fmt::format("{}:{}", text::make_valid(job.chunk.batch.name_of(source)),
                                         LineCounter(job.chunk).line_of(source));
-  return Value::map({{"row", integer(row)},
+  return Value::map({{"row", count_value(row)},
                      {"source", Value::text(memory.arena.copy(place))},
                      {"inputs", Value::list(inputs, memory)},
                      {"outputs", Value::list(outputs, memory)},
@@ -234,10 +233,10 @@ Value Trace::describe_all(std::size_t most_rows, Memory& memory) const {
     stages.push_back(Value::map({{"name", Value::text(stage.name)},
                                  {"type", Value::text(stage.type->info.type)},
                                  {"role", Value::text(role_name(stage.type->role))},
-                                 {"in", integer(sum.in)},
-                                 {"out", integer(sum.out)},
-                                 {"errors", integer(sum.errors)},
-                                 {"dropped", integer(sum.dropped)},
+                                 {"in", count_value(sum.in)},
+                                 {"out", count_value(sum.out)},
+                                 {"errors", count_value(sum.errors)},
+                                 {"dropped", count_value(sum.dropped)},
                                  {"rows", Value::list(rows, memory)}},
                                 memory));
   }

@@ -4,8 +4,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include "expr/normal_path.h"
 #include "record/scalar.h"
 #include "record/text.h"
+#include "record/trim.h"
 #include "runtime/settings/settings.h"
 
 namespace headrace {
@@ -15,11 +17,6 @@ std::string text_of(const Expression& constant) {
   Batch batch;
   Evaluation evaluation(batch);
   return std::string(constant.evaluate_text(evaluation));
-}
-
-std::string_view trimmed(std::string_view text) {
-  text.remove_prefix(std::min(text.find_first_not_of(" \t\r\n"), text.size()));
-  return text.substr(0, text.find_last_not_of(" \t\r\n") + 1);
 }
 
 }  // namespace
@@ -136,7 +133,7 @@ Threshold Settings::threshold(Setting setting) {
   if (!written) return {};
   const bool is_percentage = written->ends_with('%');
   const double amount =
-      parse_double(trimmed(written->substr(0, written->size() - (is_percentage ? 1 : 0))))
+      parse_double(text::trimmed(written->substr(0, written->size() - (is_percentage ? 1 : 0))))
           .value_or(-1);
   if (amount < 0 || (is_percentage ? amount > 100 : amount != std::floor(amount))) {
     report(item, fmt::format("'{}' is a count such as 10, or a share such as 5%, not '{}'",
@@ -176,10 +173,9 @@ std::filesystem::path Settings::resolve(const Item& item, const std::string& pat
   const std::string_view source = item.node->text;
   const bool from_command_line =
       source.starts_with("${") &&
-      context_.overridden.contains(trimmed(source.substr(2, source.find('}') - 2)));
+      context_.overridden.contains(text::trimmed(source.substr(2, source.find('}') - 2)));
   const auto base = from_command_line ? std::filesystem::current_path() : context_.scope.folder;
-  // The added step takes a trailing slash away with it.
-  return (base / path / "-").lexically_normal().parent_path();
+  return normal_path(base / path);
 }
 
 std::filesystem::path Settings::folder(Setting setting) {

@@ -10,6 +10,7 @@
 #include "formats/byte_scan.h"
 #include "record/digits.h"
 #include "record/scalar.h"
+#include "record/trim.h"
 
 namespace headrace::conversion {
 namespace {
@@ -29,12 +30,6 @@ Type target_setting(Settings& settings) {
 TimeFormat::Use use_of_times(Type target) {
   if (target == Type::Datetime) return TimeFormat::Use::Read;
   return target == Type::Text ? TimeFormat::Use::Write : TimeFormat::Use::Count;
-}
-
-std::string_view trimmed(std::string_view text) {
-  while (!text.empty() && absl::ascii_isspace(text.front())) text.remove_prefix(1);
-  while (!text.empty() && absl::ascii_isspace(text.back())) text.remove_suffix(1);
-  return text;
 }
 
 bool is_number(const Value& value) {
@@ -72,7 +67,7 @@ std::string_view Conversion::apply(Value& value, Arena& arena) const {
 
   std::string_view text;
   if (value.is_text()) {
-    text = trimmed(value.as_text());
+    text = text::trimmed(value.as_text());
     if (text.empty()) {
       value = {};
       return {};

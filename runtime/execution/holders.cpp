@@ -7,11 +7,26 @@
 
 #include "runtime/execution/checkpointer.h"
 #include "runtime/json.h"
+#include "runtime/log.h"
 
 namespace headrace {
 namespace {
 
 constexpr const char* kEndingKey = "ending";
+
+Json ending_in(const StateStore& store) {
+  return Json::parse(store.get(kRunOwner, kEndingKey).value_or("{}"));
+}
+
+// The owners that hold records.
+std::vector<std::string> holding_in(const StateStore& store) {
+  std::vector<std::string> owners = store.owners();
+  std::erase_if(owners,
+                [&](const std::string& owner) { return !store.get(owner, Holder::kHoldsKey); });
+  return owners;
+}
+
+std::string name_of(const std::string& owner) { return owner.substr(owner.find('/') + 1); }
 
 }  // namespace
 
@@ -21,22 +36,51 @@ Holders::Holders(const Pipeline& pipeline) : pipeline_(pipeline) {
   }
 }
 
+void Holders::refuse_to_forget(const StateStore& store, const std::filesystem::path& state_folder) {
+  const std::filesystem::path folder = state_folder / Holder::kFolder;
+  if (!exists(folder) || !ending_in(store).value("only_copy", false)) return;
+  const std::vector<std::string> owners = holding_in(store);
+  if (owners.empty()) return;
+  throw std::runtime_error(fmt::format(
+      "'{}' holds records whose input cannot be read again. Run the pipeline once as it was, to "
+      "the end of its input, which delivers them; or delete {} to give them up",
+      name_of(owners[0]), folder.native()));
+}
+
+void Holders::drop_what_a_pipe_left(StateStore& store) const {
+  if (!ending_in(store).value("of_one_pipe", false)) return;
+  std::vector<std::string> owners = holding_in(store);
+  for (const std::string& owner : owners)
+    log(Level::Warning, name_of(owner), "what an unfinished run took from its pipe is dropped");
+  for (const PipelineStage* stage : stages_) owners.push_back(stage->owner);
+  StateChanges changes{{{kRunOwner, kEndingKey}, std::nullopt}};
+  for (const std::string& owner : owners) {
+    store.each(owner, [&](std::string_view key, std::string_view /*value*/) {
+      StateWriter(changes, owner).erase(std::string(key));
+    });
+  }
+  store.commit(changes);
+}
+
 void Holders::resume(const StateStore& store, const Environment& environment) {
+  const Traits& origin = pipeline_.stages[0].instance->traits;
+  const bool is_pipe = origin.delivery == Delivery::AtMostOnce;
+  reads_one_pipe_ = is_pipe && !environment.follow;
+  has_only_copy_ = origin.consumes_input || (is_pipe && environment.follow);
   if (environment.restart != Restart::No) return;
-  for (const std::string& owner : store.owners()) {
-    if (!store.get(owner, Holder::kHoldsKey)) continue;
+  for (const std::string& owner : holding_in(store)) {
     inherited_ = true;
     if (std::ranges::contains(pipeline_.stages, owner, &PipelineStage::owner)) continue;
     throw std::runtime_error(fmt::format(
         "the stage '{}' holds records from an earlier run, and is no longer in the pipeline. Run "
         "the pipeline once as it was, or read everything again with --fresh",
-        owner.substr(owner.find('/') + 1)));
+        name_of(owner)));
   }
   // Replayed records join those of an unfinished run, which has more to read.
   keeps_holding_ = environment.replay && inherited_;
-  const std::optional<std::string> saved = store.get(kRunOwner, kEndingKey);
-  if (!saved || !any()) return;
-  const Json ending = Json::parse(*saved);
+  const Json ending = ending_in(store);
+  if (ending.empty() || !any()) return;
+  has_only_copy_ |= inherited_ && ending.value("only_copy", false);
   had_input_ = ending.at("had_input");
   ended_ = std::min(ending.at("ended").get<std::size_t>(), stages_.size());
   keeps_holding_ &= !is_ending();
@@ -74,8 +118,12 @@ bool Holders::end_next() {
 }
 
 void Holders::save(StateChanges& changes) const {
-  if (any())
-    changes[{kRunOwner, kEndingKey}] = dump({{"had_input", had_input_}, {"ended", ended_}});
+  if (!any()) return;
+  changes[{kRunOwner, kEndingKey}] =
+      dump({{"had_input", had_input_},
+            {"ended", ended_},
+            {"only_copy", has_only_copy_},
+            {"of_one_pipe", reads_one_pipe_ && had_input_ && !inherited_}});
 }
 
 }  // namespace headrace

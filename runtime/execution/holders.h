@@ -21,6 +21,10 @@ class Holders {
 
   bool any() const { return !stages_.empty(); }
 
+  // Before a restart. Throws if records are held whose input cannot be read again.
+  static void refuse_to_forget(const StateStore& store, const std::filesystem::path& state_folder);
+  // Before the stages are open. What an unfinished run took from a pipe is no part of the next one.
+  void drop_what_a_pipe_left(StateStore& store) const;
   // Once the stages are open. Throws if the state has records for a stage that is gone.
   void resume(const StateStore& store, const Environment& environment);
   // After a checkpoint, and before any job: deletes the spill files that no holder names.
@@ -43,6 +47,8 @@ class Holders {
   bool had_input_ = false;
   bool inherited_ = false;
   bool keeps_holding_ = false;
+  bool has_only_copy_ = false;
+  bool reads_one_pipe_ = false;
 };
 
 }  // namespace headrace

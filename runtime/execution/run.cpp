@@ -11,6 +11,7 @@
 #include "runtime/execution/holders.h"
 #include "runtime/execution/open_stages.h"
 #include "runtime/execution/scheduler.h"
+#include "runtime/execution/shortfall.h"
 #include "runtime/log.h"
 #include "runtime/pipeline/whole_input.h"
 
@@ -33,21 +34,6 @@ std::size_t default_threads() {
   cpu_set_t cores;
   if (::sched_getaffinity(0, sizeof cores, &cores) != 0) return 1;
   return std::min<std::size_t>(CPU_COUNT(&cores), kMostDefaultThreads);
-}
-
-// Why a run that reached its end does not count as a success, or nothing.
-std::string shortfall_of(const Summary& summary) {
-  if (summary.progress.files_failed > 0)
-    return fmt::format("{} file(s) could not be read", summary.progress.files_failed);
-  const Totals totals = summary.totals();
-  const Threshold& limit = summary.pipeline->max_errors;
-  const std::uint64_t records =
-      totals.read + totals.created - std::min<std::int64_t>(totals.held, 0);
-  const double most =
-      limit.is_percentage ? limit.amount * static_cast<double>(records) / 100 : limit.amount;
-  if (static_cast<double>(totals.errors) <= most) return {};
-  return fmt::format("{} of {} records were rejected, which is more than `max_errors` ({}{})",
-                     totals.errors, records, limit.amount, limit.is_percentage ? "%" : "");
 }
 
 class Run {
@@ -133,7 +119,9 @@ class Run {
 
   void open() {
     const bool restart = environment_.restart != Restart::No;
+    if (restart) Holders::refuse_to_forget(store_, pipeline_.state_folder);
     recover_transactions(restart);
+    holders_.drop_what_a_pipe_left(store_);
     checkpointer_ = std::make_unique<Checkpointer>(store_, transactions_);
     const bool was_reset = store_.get(kRunOwner, kWasResetKey).has_value();
     for (std::size_t index = 0; index < pipeline_.stages.size(); ++index) {
@@ -401,6 +389,7 @@ std::vector<std::string> reset_files(const Pipeline& pipeline,
 
 void reset_state(const std::filesystem::path& state_folder, FileSystem& files) {
   StateStore store(state_folder, files, true);
+  Holders::refuse_to_forget(store, state_folder);
   settle(store, {.files = &files, .restart = Restart::Reset});
   std::filesystem::remove_all(state_folder / Holder::kFolder);
 }

@@ -58,6 +58,17 @@ TEST_F(PipeTest, AClosedOutputEndsAnEndlessInput) {
             "7\n7\n");
 }
 
+TEST_F(PipeTest, WhatAnUnfinishedRunHeldIsNotInTheNextResult) {
+  save(
+      "version: 1\nstages:\n  in: {type: stdin, format: json}\n"
+      "  sorted: {type: sort, inputs: [in], by: [{field: /}]}\n"
+      "  out: {type: stdout, inputs: [sorted]}\n");
+  const std::string command = fmt::format("{} run {} --checkpoint-interval 0", HEADRACE_BINARY,
+                                          (folder / "pipeline.yaml").native());
+  EXPECT_EQ(filtered("seq 100000 | " + command + " | head -1", ""), "1\n");
+  EXPECT_EQ(filtered(command, "9\n8\n"), "8\n9\n");
+}
+
 TEST_F(PipeTest, CutCompressedInputFailsTheRun) {
   EXPECT_THAT(filtered("seq 100000 | gzip | (head -c 9000; cat >/dev/null) | " +
                            converter("json", "json") + " 2>&1 >/dev/null; echo code $?",

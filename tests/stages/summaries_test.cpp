@@ -1,8 +1,10 @@
 #include <fmt/format.h>
 
+#include <csignal>
 #include <random>
 
 #include "tests/support/pipeline_test.h"
+#include "tests/support/wait_until.h"
 
 namespace headrace::test {
 namespace {
@@ -158,6 +160,24 @@ TEST_F(SummariesTest, AMaskedFieldStaysHiddenInErrorsAfterASort) {
         "type: filter\ncondition: ${true}\nrequired_fields: [/x]",
         "type: field_masker\nmasks: [{fields: [/card]}]"}});
   EXPECT_THAT(errors("record"), ElementsAre(Not(HasSubstr("1234"))));
+}
+
+TEST_F(SummariesTest, HeldRecordsWhoseInputIsGoneAreNotForgotten) {
+  const std::string count = "type: aggregate\nwindow: {size: 3000d}\nfields: {/n: count}";
+  const Chain deleting{"format: csv\nafter_read: delete\nquiet_period: 0s", {count}};
+  save(deleting.yaml());
+  put("in.csv", "k,v\na,1\nb,2\n");
+  ChildProcess child = start({"run", "pipeline.yaml", "--follow", "--checkpoint-interval", "10"});
+  ASSERT_TRUE(wait_until([&] { return fs::is_empty(folder / "in"); })) << child.err();
+  child.signal(SIGKILL);
+  child.wait();
+
+  EXPECT_THAT(headrace({"reset", "pipeline.yaml"}).err, HasSubstr("cannot be read again"));
+  EXPECT_THAT(run({"format: csv", {count}}, {.fresh = true}).reason(),
+              HasSubstr("cannot be read again"));
+  run(deleting);
+  EXPECT_THAT(output("n"), ElementsAre("2"));
+  EXPECT_EQ(headrace({"reset", "pipeline.yaml"}).code, 0);
 }
 
 TEST(Summaries, FaultySettingsAreNamed) {

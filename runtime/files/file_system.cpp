@@ -7,6 +7,7 @@
 #include <cstdio>
 
 #include "runtime/files/early_sync.h"
+#include "runtime/files/permissions.h"
 
 namespace headrace {
 
@@ -92,9 +93,7 @@ void FileSystem::replace_file(const Path& path, std::string_view content, Access
   const Path temporary = path.parent_path() / fmt::format(".{}.tmp", path.filename().native());
   remove(temporary);
   const OpenFile file = create(temporary, access);
-  if (struct stat old{}; access == Access::Shared && ::stat(path.c_str(), &old) == 0) {
-    ::fchmod(file.descriptor.get(), old.st_mode & 0777);
-  }
+  if (access == Access::Shared) take_over_permissions(temporary, path);
   write(file, 0, content);
   sync(file);
   if (::rename(temporary.c_str(), path.c_str()) != 0) throw_errno("replace", path);

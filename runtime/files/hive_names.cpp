@@ -10,8 +10,6 @@
 namespace headrace::hive {
 namespace {
 
-constexpr std::string_view kNullName = "__HIVE_DEFAULT_PARTITION__";
-
 constexpr std::array<bool, 256> kEscaped = [] {
   std::array<bool, 256> escaped{};
   for (std::size_t control = 0; control < ' '; ++control) escaped[control] = true;

@@ -8,6 +8,8 @@
 // The names of a partitioned table's folders, as Hive spells them: `name=value`.
 namespace headrace::hive {
 
+constexpr std::string_view kNullName = "__HIVE_DEFAULT_PARTITION__";
+
 // Escapes a value, and gives empty text the name for null. A `.` that would start a folder's name
 // is escaped too, so that the value can neither hide the folder nor lead out of its parent.
 void append_escaped(std::string_view value, std::string& out);

@@ -10,6 +10,7 @@
 
 #include "runtime/files/file_claims.h"
 #include "runtime/files/hive_names.h"
+#include "runtime/files/permissions.h"
 
 namespace headrace {
 namespace {
@@ -179,9 +180,10 @@ OutputFiles::File& OutputFiles::create_as(fs::path target) {
   File& file = create({}, {}, {});
   file.target = std::move(target);
   file.overwrites = true;
-  // Whoever could not read the old file must not be able to read the new one.
-  if (const fs::file_status old = fs::status(file.target); fs::is_regular_file(old))
-    fs::permissions(file.hidden, old.permissions() | fs::perms::owner_write);
+  take_over_permissions(file.hidden, file.target);
+  // It may be opened again, to write more.
+  std::error_code ignored;
+  fs::permissions(file.hidden, fs::perms::owner_write, fs::perm_options::add, ignored);
   return file;
 }
 

@@ -31,8 +31,12 @@ std::string conflict_with_replacing(const Pipeline& pipeline, const PipelineStag
   if (traits.consumes_input) return "does not leave its input in place";
   if (traits.may_refuse && !traits.replaces && traits.delivery != Delivery::Idempotent)
     return "would get the same records each time";
-  if (traits.replaces && takes_events_of_a_destination(pipeline, stage))
-    return "takes a destination's events, which come too late for it";
+  if (takes_events_of_a_destination(pipeline, stage))
+    return traits.replaces ? "takes a destination's events, which come too late for it" : "";
+  if (traits.writes && !traits.replaces) {
+    return "appends, and would lose the files of earlier runs. Give it a `mode` that replaces, or "
+           "a pipeline of its own";
+  }
   return {};
 }
 

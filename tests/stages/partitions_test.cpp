@@ -81,6 +81,13 @@ TEST_F(PartitionsTest, AValueReadWithAnotherDelimiterIsQuotedOnlyIfItHoldsOurs) 
   EXPECT_EQ(published_text(folder / "out"), expected);
 }
 
+TEST_F(PartitionsTest, TheFolderThatAVaryingPathNamesForNullIsRead) {
+  put("__HIVE_DEFAULT_PARTITION__/a.csv", "n\n1\n");
+  put("_temporary/a.csv", "n\n2\n");
+  run(reading());
+  EXPECT_THAT(output("n"), ElementsAre("1"));
+}
+
 // The folders are named as DuckDB 2.0 names them.
 TEST_F(PartitionsTest, FoldersBecomeFields) {
   int number = 0;

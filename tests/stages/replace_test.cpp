@@ -1,5 +1,7 @@
 // The modes of `local_fs` that swap a result in.
 #include <fmt/format.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include <csignal>
 
@@ -127,6 +129,48 @@ TEST_F(ReplaceTest, SettingsAreChecked) {
            {"path: out/${record.a}\nmode: replace", "`path` varies"}}) {
     EXPECT_THAT(problems_in(Chain{.sink = sink}.yaml()), ElementsAre(HasSubstr(problem)));
   }
+}
+
+TEST_F(ReplaceTest, NoOtherDestinationMayAppendFiles) {
+  const auto problems_beside = [](const std::string& other) {
+    return problems_in(
+        "version: 1\nstages:\n  in: {type: directory, path: in, format: csv}\n"
+        "  result: {type: local_fs, inputs: [in], path: out, file: r.json}\n"
+        "  other: {type: local_fs, path: other, " +
+        other + "}");
+  };
+  EXPECT_THAT(problems_beside("inputs: [in]"), ElementsAre(HasSubstr("'other' appends")));
+  EXPECT_THAT(problems_beside("inputs: [in], mode: replace"), IsEmpty());
+  EXPECT_THAT(problems_beside("inputs: [result.events]"), IsEmpty());
+}
+
+TEST_F(ReplaceTest, ARunThatLosesItsGroupsChangesNothing) {
+  load("n\n1\n", kNamed);
+  put("a", "n,k\n1,a\n2,a\n3,a\n4,b\n5,b\n");
+  Chain chain = writing(kNamed);
+  chain.stages = {"type: aggregate\ngroup_by: [/k]\nfields: {/n: count}",
+                  "type: type_converter\nfields: {/k: integer}"};
+  EXPECT_THAT(run(chain).reason(), HasSubstr("2 of 2 groups were rejected"));
+  EXPECT_EQ(files(), Strings{"n\n1\n"});
+}
+
+TEST_F(ReplaceTest, AMisspeltPartitionFieldChangesNothing) {
+  load("n,k\n1,a\n", kReplace);
+  const Ran ran = load("n,key\n2,a\n", kReplace);
+  EXPECT_THAT(ran.summary["causes"].dump(), HasSubstr("the field /k is missing"));
+  EXPECT_EQ(files(), Strings{"n\n1\n"});
+}
+
+TEST_F(ReplaceTest, ANamedFileKeepsItsGroup) {
+  const fs::path file = folder / "out/r.csv";
+  write_text(file, "old");
+  const gid_t group = ::getegid() + 1;
+  if (::chown(file.c_str(), ::geteuid(), group) != 0) GTEST_SKIP() << "no other group to give it";
+  load("n\n1\n", kNamed);
+  struct stat status{};
+  ASSERT_EQ(::stat(file.c_str(), &status), 0);
+  EXPECT_EQ(status.st_gid, group);
+  EXPECT_EQ(files(), Strings{"n\n1\n"});
 }
 
 TEST_F(ReplaceTest, AStoppedOrKilledRunLeavesTheOldResult) {

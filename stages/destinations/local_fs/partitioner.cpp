@@ -47,6 +47,11 @@ void Partitioner::append_folders(Evaluation& evaluation, std::string& folder) {
       evaluation.fail(fmt::format("{} is a list, a map or no finite number", key.text()));
       return;
     }
+    // A row has all of its header's columns, so there the name must be wrong.
+    if (value == nullptr && root.shape()->from_header()) {
+      evaluation.fail(fmt::format("the field {} is missing", key.text()));
+      return;
+    }
     if (value == nullptr) absent_ = &key;
     if (!folder.empty() && !folder.ends_with('/')) folder += '/';
     hive::append_escaped(key.name()->text(), folder);

@@ -13,5 +13,6 @@ std::unique_ptr<Connection> connect_odbc(const Address& address, const ConnectOp
 
 // SQL after which no setting of a PostgreSQL server changes a value, or loses a commit.
 std::string postgres_session_settings(ConnectOptions::Intent intent);
+std::vector<std::string> postgres_referrers_of(const TableName& table, Connection& connection);
 
 }  // namespace headrace::database

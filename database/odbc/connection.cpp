@@ -145,6 +145,7 @@ class OdbcConnection final : public Connection {
   }
 
   std::vector<std::string> referrers_of(const TableName& table) override {
+    if (dialect_.family == Dialect::Postgres) return postgres_referrers_of(table, *this);
     Statement catalog(*link_);
     catalog.run_catalog([&](SQLHANDLE handle) {
       return SQLForeignKeys(handle, text_or_any(table.catalog), SQL_NTS, text_or_any(table.schema),

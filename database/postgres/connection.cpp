@@ -116,9 +116,7 @@ class PostgresConnection final : public Connection {
   }
 
   std::vector<std::string> referrers_of(const TableName& table) override {
-    return ask_about(table,
-                     "SELECT conrelid::regclass FROM pg_constraint WHERE confrelid = $1::regclass "
-                     "AND conrelid <> confrelid AND conparentid = 0");
+    return postgres_referrers_of(table, *this);
   }
 
  private:
@@ -220,6 +218,18 @@ class PostgresConnection final : public Connection {
 std::unique_ptr<Connection> connect_postgres(const Address& address,
                                              const ConnectOptions& options) {
   return std::make_unique<postgres::PostgresConnection>(address, options);
+}
+
+// A key to a partitioned table is also one to each partition, and either may be the one named.
+std::vector<std::string> postgres_referrers_of(const TableName& table, Connection& connection) {
+  const std::string name = connection.dialect().quoted(table);
+  return connection.texts(
+      fmt::format("WITH named (id) AS (SELECT {}::text::regclass), own AS "
+                  "(TABLE named UNION SELECT relid FROM named, pg_partition_tree(id)) "
+                  "SELECT conrelid::regclass::text FROM pg_constraint WHERE confrelid IN "
+                  "(TABLE own) AND conrelid NOT IN (TABLE own) ORDER BY conparentid",
+                  connection.dialect().placeholder(1)),
+      std::array{Value::text(name)});
 }
 
 std::string postgres_session_settings(ConnectOptions::Intent intent) {

@@ -79,6 +79,18 @@ TEST_P(DatabaseReplaceTest, RefusesATableThatAnotherRefersTo) {
   EXPECT_EQ(rows(), ids(1, 3));
 }
 
+TEST_P(DatabaseReplaceTest, RefusesAPartitionThatAnotherTableRefersTo) {
+  if (is_sqlite()) GTEST_SKIP() << "SQLite has no partitions";
+  sql("CREATE TABLE whole (id integer PRIMARY KEY) PARTITION BY RANGE (id); "
+      "CREATE TABLE part PARTITION OF whole DEFAULT; INSERT INTO whole VALUES (1); "
+      "CREATE TABLE child (id integer REFERENCES whole ON DELETE CASCADE); "
+      "INSERT INTO child VALUES (1)");
+  put("a.json", as_lines(id_records(1, 2)));
+  save({.sink = replacing("part")});
+  EXPECT_THAT(headrace({"run", "pipeline.yaml"}).err, HasSubstr("'child' has a foreign key"));
+  EXPECT_EQ(rows("child"), ids(1, 2));
+}
+
 TEST_P(DatabaseReplaceTest, ReadersAndInterruptedRunsKeepTheOldRows) {
   // The script holds the run at the last file. The error file shows a checkpoint before that.
   put("a.json", as_lines(id_records(10, 20)));
@@ -93,7 +105,8 @@ TEST_P(DatabaseReplaceTest, ReadersAndInterruptedRunsKeepTheOldRows) {
         .errors = "type: local_fs\npath: errors\nmax_records: 1"});
   for (const int signal : {SIGKILL, SIGTERM}) {
     fs::remove_all(folder / "errors");
-    const auto run = launch({"--checkpoint-interval", "0"});
+    // With more threads, one may start the script on the last file before it delivers the first.
+    const auto run = launch({"--checkpoint-interval", "0", "--threads", "1"});
     ASSERT_TRUE(wait_until([&] { return !published_files(folder / "errors").empty(); }))
         << run->err();
     EXPECT_EQ(rows(), ids(1, 3));

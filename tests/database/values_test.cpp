@@ -98,6 +98,14 @@ TEST_P(DatabaseValuesTest, ACopyOfATableEqualsIt) {
       << as_lines(sql("SELECT * FROM copied"));
 }
 
+TEST_P(DatabaseValuesTest, LaterTextKeepsItsZerosOutOfACreatedNumberColumn) {
+  put("a.json", as_lines({R"({"zip":12345})"}));
+  put("b.json", as_lines({R"({"zip":"00501"})", R"({"zip":"20500"})"}));
+  save({.sink = table("t") + "create: true"});
+  EXPECT_EQ(finish(), "3 read, 2 written, 1 errors, 0 dropped");
+  EXPECT_EQ(sql("SELECT zip FROM t ORDER BY zip"), (Strings{"12345", "20500"}));
+}
+
 INSTANTIATE_TEST_SUITE_P(Drivers, DatabaseValuesTest, kAllDrivers, driver_name);
 
 }  // namespace

@@ -7,6 +7,8 @@
 
 #include "database/copy_text.h"
 #include "database/fit.h"
+#include "record/digits.h"
+#include "record/scalar.h"
 
 namespace headrace::database {
 namespace {
@@ -24,6 +26,12 @@ std::string described(const Value& value, Arena& arena) {
 
 std::string missing_key(std::string_view name) {
   return fmt::format("the record has no value for the key column '{}'", name);
+}
+
+// Text such as "00501", in a column that was created for numbers before any text came.
+bool would_be_respelled(const Value& field, const Column& column) {
+  return field.is_text() && column.kind >= Kind::Integer && column.kind <= Kind::Decimal &&
+         !column.holds_as_text && !parse_number(field.as_text()) && Digits::of(field.as_text());
 }
 
 }  // namespace
@@ -60,14 +68,17 @@ TableRows::Layout TableRows::layout_for(const Shape& shape, const TableOptions& 
   return layout;
 }
 
-std::string TableRows::add_values(const Value& record, const Layout& layout, Arena& arena) {
+std::string TableRows::add_values(const Value& record, const Layout& layout,
+                                  const TableOptions& options, Arena& arena) {
   const std::size_t first = values_.size();
   const bool is_untyped = record.shape()->from_header();
   const Column* const* column = layout.columns.data();
   for (const Value& field : record.items()) {
     Value& value = values_.emplace_back(field);
     const std::string_view fault =
-        fit_to_column(value, **column, is_untyped, table_->dialect(), arena);
+        options.creates && !is_untyped && would_be_respelled(field, **column)
+            ? "it is text, and as a number would lose its spelling"
+            : fit_to_column(value, **column, is_untyped, table_->dialect(), arena);
     if (!fault.empty()) {
       return fmt::format("the column '{}' cannot take {}: {}", (*column)->name,
                          described(field, arena), fault);
@@ -103,7 +114,7 @@ void TableRows::encode(Work& work, std::shared_ptr<const Table> table,
     const std::size_t first = values_.size();
     if (!layout.fault.empty()) {
       misfits_.push_back({index, "DATABASE_COLUMN", layout.fault});
-    } else if (std::string fault = add_values(record, layout, arena); !fault.empty()) {
+    } else if (std::string fault = add_values(record, layout, options, arena); !fault.empty()) {
       values_.resize(first);
       misfits_.push_back({index, "DATABASE_VALUE", std::move(fault)});
     } else {

@@ -50,7 +50,8 @@ class TableRows final : public Scratch {
   };
 
   Layout layout_for(const Shape& shape, const TableOptions& options);
-  std::string add_values(const Value& record, const Layout& layout, Arena& arena);
+  std::string add_values(const Value& record, const Layout& layout, const TableOptions& options,
+                         Arena& arena);
   std::vector<RowRun> runs_of(std::size_t first, std::size_t end) const;
   void insert(std::size_t first, std::size_t end, Connection& connection, Work& work) const;
 

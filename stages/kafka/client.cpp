@@ -38,6 +38,16 @@ bool needs_the_user(ErrorCode code) {
   return std::ranges::contains(kCodes, code);
 }
 
+// The broker's answer is the same as to a wrong password.
+std::string scram_caveat(std::string_view mechanism) {
+  constexpr int kFirstWithSoundNonce = 0x02060100;
+  if (!mechanism.starts_with("SCRAM") || rd_kafka_version() >= kFirstWithSoundNonce) return {};
+  return fmt::format(
+      ". Kafka 4 refuses every SCRAM login from librdkafka before 2.6.1, and this is {}; use a "
+      "newer one, or PLAIN over TLS",
+      rd_kafka_version_str());
+}
+
 Client& client_of(void* opaque) { return *static_cast<Client*>(opaque); }
 
 }  // namespace
@@ -154,6 +164,8 @@ void Client::fail(std::string_view what, ErrorCode code, std::string_view detail
   if (detail.empty() && !connected_) detail = last_failure_;
   const std::string message = fmt::format("Kafka at {}: cannot {}: {}", brokers_, what,
                                           detail.empty() ? rd_kafka_err2str(code) : detail);
+  if (code == RD_KAFKA_RESP_ERR__AUTHENTICATION)
+    throw std::runtime_error(message + scram_caveat(property("sasl.mechanisms")));
   if (needs_the_user(code)) throw std::runtime_error(message);
   throw Outage(message);
 }

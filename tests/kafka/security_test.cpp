@@ -1,4 +1,6 @@
 // TLS and SASL, through `properties`.
+#include <librdkafka/rdkafka.h>
+
 #include "tests/kafka/kafka_test.h"
 
 namespace headrace::test {
@@ -54,6 +56,14 @@ TEST_F(KafkaSecurityTest, AWrongPasswordIsReportedButNotShown) {
   save(sending());
   EXPECT_THAT(expect_exit(1, {"run", "pipeline.yaml", "--json"}), HasSubstr("uthentication"));
   EXPECT_EQ(kafka->end_offsets(in), Offsets{0});
+}
+
+TEST_F(KafkaSecurityTest, AFailedScramLoginNamesALibraryThatIsTooOld) {
+  properties.erase("sasl.mechanisms");
+  properties["sasl.mechanism"] = "SCRAM-SHA-256";
+  save(sending());
+  EXPECT_EQ(expect_exit(1, {"run", "pipeline.yaml"}).contains("librdkafka before 2.6.1"),
+            rd_kafka_version() < 0x02060100);
 }
 
 TEST_F(KafkaSecurityTest, AnUnknownCertificateIsRefused) {

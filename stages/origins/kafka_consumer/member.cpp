@@ -18,6 +18,8 @@ Properties defaults_for(const GroupSource& source) {
           {"enable.partition.eof", "true"},
           // Where retention has overtaken the offset, this skips the least.
           {"auto.offset.reset", "earliest"},
+          // Brokers send a log's bytes unchecked, and librdkafka by itself takes them on trust.
+          {"check.crcs", "true"},
           {"session.timeout.ms", "10000"},
           {"heartbeat.interval.ms", "1000"},
           {"topic.metadata.refresh.interval.ms", "10000"},

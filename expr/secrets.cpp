@@ -42,6 +42,8 @@ void remember_secret(std::string_view secret) {
   any_secret = true;
 }
 
+bool has_secrets() { return any_secret; }
+
 std::string hide_secrets(std::string text) {
   if (!any_secret) return text;
   // All are found before any is replaced, so a short secret cannot break up a longer one.

@@ -10,6 +10,7 @@ namespace headrace {
 constexpr std::string_view kHidden = "[hidden]";
 
 void remember_secret(std::string_view secret);
+bool has_secrets();
 // `text`, with every remembered secret replaced by `kHidden`.
 std::string hide_secrets(std::string text);
 

@@ -2,7 +2,6 @@
 
 #include <absl/container/flat_hash_map.h>
 #include <absl/container/flat_hash_set.h>
-#include <absl/types/span.h>
 
 #include <algorithm>
 #include <bit>
@@ -101,9 +100,45 @@ std::span<const std::uint32_t> Shape::find_alike(const FieldName& wanted) const 
   return alike_->slots;
 }
 
+// With its hash, which is then worked out only once.
+struct NameList {
+  NameList(std::span<const std::string_view> names, bool from_header)
+      : names(names), from_header(from_header) {
+    for (const std::string_view name : names)
+      hash = absl::HashOf(hash, absl::string_view(name.data(), name.size()));
+  }
+
+  bool operator==(const NameList& other) const {
+    return hash == other.hash && from_header == other.from_header &&
+           std::ranges::equal(names, other.names);
+  }
+  template <typename State>
+  friend State AbslHashValue(State state, const NameList& list) {
+    return State::combine(std::move(state), list.hash);
+  }
+
+  std::span<const std::string_view> names;
+  bool from_header;
+  std::size_t hash = 0;
+};
+
+namespace {
+
+bool has_repeats(std::span<const std::string_view> names) {
+  constexpr std::size_t kFew = 16;
+  if (names.size() > kFew)
+    return absl::flat_hash_set<std::string_view>(names.begin(), names.end()).size() < names.size();
+  for (std::size_t at = 1; at < names.size(); ++at) {
+    if (std::ranges::contains(names.first(at), names[at])) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
 struct ShapeTable::Caches {
   Arena arena;
-  absl::flat_hash_map<std::pair<absl::Span<const std::string_view>, bool>, const Shape*> by_names;
+  absl::flat_hash_map<NameList, const Shape*> by_names;
   absl::flat_hash_map<std::pair<const Shape*, std::string_view>, const Shape*> longer;
   absl::flat_hash_map<std::pair<const Shape*, std::uint32_t>, const Shape*> shorter;
   absl::flat_hash_map<std::pair<const Shape*, std::uint32_t>, const Shape*> prefixes;
@@ -139,17 +174,16 @@ Shape* ShapeTable::make(Shape::Names* names, std::uint32_t size, bool from_heade
 }
 
 const Shape* ShapeTable::of(std::span<const std::string_view> names, bool from_header) {
-  const auto found = caches_->by_names.find(std::pair(absl::MakeConstSpan(names), from_header));
+  NameList list(names, from_header);
+  const auto found = caches_->by_names.find(list);
   if (found != caches_->by_names.end()) return found->second;
-  if (absl::flat_hash_set<std::string_view>(names.begin(), names.end()).size() < names.size()) {
-    return nullptr;
-  }
+  if (has_repeats(names)) return nullptr;
   Shape::Names* kept = make_names(names, names.size());
   for (std::string_view& name : std::span(kept->items, names.size())) name = keep(name);
   Shape* shape = make(kept, kept->used, from_header);
   shape->plain_names_ = std::ranges::all_of(names, is_plain);
-  caches_->by_names.emplace(std::pair(absl::MakeConstSpan(kept->items, names.size()), from_header),
-                            shape);
+  list.names = shape->names();
+  caches_->by_names.emplace(list, shape);
   return shape;
 }
 

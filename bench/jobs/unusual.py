@@ -87,12 +87,6 @@ def duckdb_json(source: Path, output: Path) -> None:
         )
 
 
-def polars_json(source: Path, output: Path) -> None:
-    import polars as pl
-
-    pl.scan_ndjson(source).sink_ndjson(output / "records/out.json", engine="streaming")
-
-
 def polars_failing(source: Path, output: Path) -> None:
     import polars as pl
 
@@ -173,8 +167,8 @@ JOBS = (
     to_json("wide", 40_000),
     to_json("narrow", 5_000_000),
     to_json("prose", 100_000),
-    Job("deep", "deep", 500_000, (DUCKDB_JSON, Peer("Polars", "polars", polars_json)), COPY_JSON),
-    # Polars would need a column for every key.
+    # Polars takes over ten times as long on the first, and would need a column for every key.
+    Job("deep", "deep", 500_000, (DUCKDB_JSON,), COPY_JSON),
     Job("scattered", "scattered", 500_000, (DUCKDB_JSON,), COPY_JSON),
     Job(
         "failing",

@@ -5,6 +5,7 @@
 
 #include "daemon/api_error.h"
 #include "daemon/state_files.h"
+#include "expr/normal_path.h"
 #include "formats/byte_scan.h"
 
 namespace headrace::daemon {
@@ -47,7 +48,7 @@ std::string timestamp(absl::Time time) {
 Site::Site(const std::filesystem::path& pipelines, const std::filesystem::path& state,
            const std::filesystem::path& environment)
     : pipelines_(absolute(pipelines)),
-      state_(absolute(state / "-").lexically_normal().parent_path()) {
+      state_(normal_path(state)) {
   if (environment.empty()) return;
   std::vector<Diagnostic> problems;
   const Document document(read_file(environment, Document::kMaxBytes + 1), problems);

@@ -47,6 +47,13 @@ char* CsvDialect::read_field(std::string_view raw, char delimiter, char* out) co
   raw = trimmed(raw);
   const bool quoted = is_quoted(raw);
   if (quoted) raw = raw.substr(1, raw.size() - 2);
+  if (quoted && !escape) {
+    for (std::size_t at = 0; (at = raw.find(*quote)) != std::string_view::npos;) {
+      out += raw.copy(out, at + 1);
+      raw.remove_prefix(std::min(at + 2, raw.size()));
+    }
+    return out + raw.copy(out, raw.size());
+  }
   for (std::size_t at = 0; at < raw.size(); ++at) {
     const char c = raw[at];
     if (c == escape && at + 1 < raw.size()) {

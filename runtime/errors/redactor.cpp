@@ -69,6 +69,11 @@ void hide_keys(Value& map, const HiddenValues& hidden, Memory& memory) {
   if (changed) map = Value::map(names, map.items(), memory);
 }
 
+bool is_all_finite(const Value& value) {
+  return value.is_container() ? std::ranges::all_of(value.items(), is_all_finite)
+                              : is_finite(value);
+}
+
 void hide_by_value(Value& value, const HiddenValues& hidden, Memory& memory) {
   if (!value.is_container()) {
     if (value.is_masked()) return;
@@ -187,7 +192,8 @@ Value Redactor::redact(const Value& root, const HiddenValues& hidden, Memory& me
   for (const FieldPath& path : paths_) {
     path.change_alike(shown, memory, [&](Value& value) { hide_leaves(value, memory); });
   }
-  hide_by_value(shown, hidden, memory);
+  if (!hidden.is_empty() || has_secrets() || !is_all_finite(shown))
+    hide_by_value(shown, hidden, memory);
   return shown;
 }
 

@@ -20,6 +20,8 @@ class HiddenValues {
   // Also hides secrets from the environment. Values under four bytes are hidden as words only.
   std::string hide_in(std::string_view text) const;
 
+  bool is_empty() const { return values_.empty(); }
+
   // Whether a masked field was found at all, even an empty one.
   bool traced = false;
 

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "expr/secrets.h"
+#include "runtime/execution/checkpoint_pace.h"
 #include "runtime/execution/checkpointer.h"
 #include "runtime/execution/flow.h"
 #include "runtime/execution/holders.h"
@@ -153,7 +154,8 @@ class Run {
     // Destinations record their writer ids before they make a file, so that recovery knows its own.
     checkpointer_->take(false);
     holders_.sweep(environment_);
-    last_checkpoint_ = Clock::now();
+    pace_.marked(Clock::now());
+    pace_.taken(Clock::now());
     if (options_.observer != nullptr) options_.observer->started(flow_);
   }
 
@@ -228,19 +230,18 @@ class Run {
       const auto interval = jobs_since_checkpoint_ > 0
                                 ? options_.checkpoint_interval
                                 : std::max(options_.checkpoint_interval, kIdleTick);
-      const auto left = last_checkpoint_ + interval - Clock::now();
+      const auto left = pace_.next(interval) - Clock::now();
       if (left <= 0s) break;
       stage.origin().wait(std::min(std::chrono::ceil<std::chrono::milliseconds>(left), kIdleTick));
     }
 
     const Clock::time_point now = Clock::now();
     job.checkpoint = job.last || job.chunk.settles || is_checkpoint_due() ||
-                     now - last_checkpoint_ >= options_.checkpoint_interval ||
+                     now >= pace_.next(options_.checkpoint_interval) ||
                      ++jobs_since_checkpoint_ >= kMostJobsPerCheckpoint;
     if (job.checkpoint) {
-      last_checkpoint_ = now;
+      pace_.marked(now);
       jobs_since_checkpoint_ = 0;
-      ++checkpoints_under_way_;
       stage.origin().mark_checkpoint(job.chunk, state);
       holders_.save(job.changes);
     }
@@ -257,7 +258,7 @@ class Run {
   }
 
   bool is_checkpoint_due() const {
-    return checkpoints_under_way_ == 0 &&
+    return !pace_.is_under_way() &&
            (transactions_.is_due() || pipeline_.stages[0].origin().wants_checkpoint());
   }
 
@@ -274,8 +275,9 @@ class Run {
     checkpointer_->add(job.chunk.actions);
     if (job.checkpoint) {
       if (flow_.may_refuse()) committed_.if_committed = std::make_shared<Summary>(summary_);
+      const Clock::time_point started = Clock::now();
       checkpointer_->take(job.last || job.chunk.settles);
-      --checkpoints_under_way_;
+      pace_.taken(started);
       expire_originals();
     }
     if (options_.observer != nullptr) options_.observer->after(job, summary_, flow_);
@@ -321,11 +323,10 @@ class Run {
   OpenStages open_stages_;
 
   std::atomic<bool> reached_end_ = false;
-  std::atomic<int> checkpoints_under_way_ = 0;
+  CheckpointPace pace_;
 
   // For the thread that reads.
   bool completed_ = false;  // It reached the end, and the holders are empty.
-  Clock::time_point last_checkpoint_;
   std::size_t jobs_since_checkpoint_ = 0;
 
   // For the thread that delivers.

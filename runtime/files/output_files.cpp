@@ -6,11 +6,13 @@
 
 #include <algorithm>
 #include <random>
+#include <ranges>
 #include <set>
 
 #include "runtime/files/file_claims.h"
 #include "runtime/files/hive_names.h"
 #include "runtime/files/permissions.h"
+#include "runtime/files/side_by_side.h"
 
 namespace headrace {
 namespace {
@@ -256,7 +258,10 @@ void OutputFiles::sync_files() {
     for (File* file : unsynced)
       ::sync_file_range(descriptor_of(*file).descriptor.get(), 0, 0, SYNC_FILE_RANGE_WRITE);
   }
-  for (File* file : unsynced) system_->sync(descriptor_of(*file));
+  sync_side_by_side(unsynced, [this](const File* file) {
+    if (file->open.descriptor) return system_->sync(file->open);
+    system_->sync(FileSystem::reopen(file->hidden));
+  });
 }
 
 void OutputFiles::sync(StateWriter& state, bool finishing) {
@@ -326,9 +331,9 @@ void OutputFiles::publish() {
     if (stamp_of(path) == stamp) system_->remove(path);
     folders.insert(path.parent_path());
   }
-  for (const fs::path& folder : folders) {
+  sync_side_by_side(std::ranges::to<std::vector>(folders), [this](const fs::path& folder) {
     if (fs::is_directory(folder)) system_->sync_folder(folder);
-  }
+  });
   for (const Replaced& file : replaced) remove_empty_partition(file.path.parent_path());
   std::erase_if(files_, is_due);
 }

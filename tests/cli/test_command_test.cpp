@@ -33,9 +33,11 @@ class TestCommand : public PipelineTest {
     const Json verdict = Json::parse(exit.out).at("cases").at(0);
     Strings found;
     if (verdict.contains("failure")) found.push_back(verdict["failure"]);
-    for (const Json& difference : verdict.at("differences"))
-      found.push_back(
-          fmt::format("{}", fmt::join(Strings(difference.begin(), difference.end()), "|")));
+    for (const Json& difference : verdict.at("differences")) {
+      Strings parts;
+      for (const Json& part : difference) parts.push_back(part);
+      found.push_back(fmt::format("{}", fmt::join(parts, "|")));
+    }
     EXPECT_EQ(exit.code, found.empty() ? 0 : 1);
     return found;
   }

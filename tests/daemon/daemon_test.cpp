@@ -90,7 +90,7 @@ void DaemonTest::serve(const Chain& chain) {
 Json DaemonTest::call(const std::string& method, const std::string& path, const Json& body) {
   const std::string whole = path.starts_with('/') ? path : "/api/v1/pipelines/" + path;
   const std::string text = daemon::Client(endpoint).request(method, whole, body);
-  return path == "/metrics" ? Json(text) : Json::parse(text);
+  return path == "/metrics" || path.starts_with("/queries") ? Json(text) : Json::parse(text);
 }
 
 std::string DaemonTest::attempt(const std::string& method, const std::string& path,

@@ -124,7 +124,7 @@ TEST_F(PublishedQueries, ABrowsersPasswordOpensOnlyThePages) {
 TEST_F(PublishedQueries, FollowTheFileAndTheParametersOfTheLastStart) {
   endpoint.token = full_token;
   define(example_pipeline("people"), "people");
-  drop("a.dat", fmt::format("{:55}00501{:64}", "Ada", ""));
+  drop("a.dat", fmt::format("{:55}00501{:64}\n", "Ada", ""));
   const std::string lookup = "people/queries/people_by_zip?zip=00501";
   EXPECT_THAT(attempt("GET", lookup), StartsWith("503"));
   EXPECT_FALSE(exists(folder / "people.db"));

@@ -5,14 +5,14 @@ namespace headrace::local_fs {
 void EncodedRows::start(SharedColumns likely_columns) {
   // Buffers are kept for reuse, but each could grow to a whole batch, so only a few large ones.
   constexpr std::size_t kKeptLarge = 8;
-  constexpr std::size_t kKeptSmall = 2048;
+  constexpr std::size_t kKeptSmall = 10'000;
   constexpr std::size_t kSmallBytes = 1024;
   if (folders_.size() > kKeptSmall) folders_.resize(kKeptSmall);
   for (std::size_t index = kKeptLarge; index < folders_.size(); ++index) {
     if (folders_[index].bytes.size() > kSmallBytes) folders_[index] = {};
   }
   used_ = 0;
-  by_folder_.clear();
+  by_folder_.erase(by_folder_.begin(), by_folder_.end());  // `clear` would free the table.
   likely_columns_ = std::move(likely_columns);
   plans_.clear();
   last_shape_ = nullptr;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "expr/normal_path.h"
 #include "record/field_path.h"
 
 namespace headrace::local_fs {
@@ -127,7 +128,7 @@ std::span<const std::string_view> RollingFiles::write_by_name(Current& current, 
 }
 
 void RollingFiles::start_file(Current& current, SharedColumns columns) {
-  const auto folder = (options_.root / current.folder / "-").lexically_normal().parent_path();
+  const auto folder = normal_path(options_.root / current.folder);
   const std::string suffix =
       fmt::format(".{}{}", options_.writer->extension(), extension_of(options_.compression));
   current.file = options_.file_name.empty() ? &files_.create(folder, options_.prefix, suffix)

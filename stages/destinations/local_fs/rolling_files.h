@@ -1,9 +1,10 @@
 #pragma once
 
+#include <absl/container/flat_hash_map.h>
+
 #include <chrono>
 #include <list>
 #include <optional>
-#include <unordered_map>
 
 #include "formats/bytes/compression.h"
 #include "runtime/files/output_files.h"
@@ -80,7 +81,7 @@ class RollingFiles {
   RollingOptions options_;
   OutputFiles files_;
   std::list<Current> currents_;  // The one written to last comes first.
-  std::unordered_map<std::string, std::list<Current>::iterator> by_folder_;
+  absl::flat_hash_map<std::string, std::list<Current>::iterator> by_folder_;
   SharedColumns latest_columns_;
   std::size_t held_bytes_ = 0;
   Buffer compressed_;

@@ -1,6 +1,7 @@
 // The forms of stages whose settings nest, or have a short form.
 #include <QApplication>
 #include <QLineEdit>
+#include <QTableView>
 
 #include "tests/ui/canvas_test.h"
 #include "tests/ui/user.h"
@@ -48,6 +49,18 @@ stages:
     topics: [orders]
     format: json
     properties: {security.protocol: SASL_SSL, sasl.password: made-up}
+)";
+
+constexpr const char* kSummary = R"(version: 1
+stages:
+  trips: {type: directory, path: in, format: csv}
+  groups:
+    type: aggregate
+    inputs: [trips]
+    group_by: [/vendor_id]
+    fields: {/n: {function: sum, of: /fare_amount}}
+  sorted: {type: sort, inputs: [groups], by: [{field: /n}]}
+  files: {type: local_fs, inputs: [sorted], path: out}
 )";
 
 }  // namespace
@@ -118,6 +131,45 @@ void CanvasTest::edits_nested_settings_without_losing_any() {
   QVERIFY(!other.find<QLineEdit>("stages/topic/properties/sasl.password")
                ->displayText()
                .contains("made"));
+}
+
+void CanvasTest::builds_and_previews_a_summary() {
+  User user;
+  user.write("summary.yaml", kSummary);
+  user.open("summary.yaml");
+  const auto caption_is = [&](const QString& text) {
+    user.wait_for(qPrintable(text), [&] { return user.label("preview caption") == text; });
+  };
+  user.select("groups");
+  caption_is("groups: 500 in, 2 out at the end of the sample, 0 rejected");
+  QVERIFY(!user.find("input")->isVisible());
+  const QAbstractItemModel* output = user.find<QTableView>("output")->model();
+  QCOMPARE(output->headerData(0, Qt::Vertical), 1);
+  QCOMPARE(output->headerData(2, Qt::Horizontal), "n\ndecimal");
+  user.screenshot("aggregate");
+
+  user.click("stages/groups/window/+");
+  user.type("stages/groups/window/size", "1h");
+  user.choose("stages/groups/window/late", "drop");
+  // Without `time` that is a problem, until the choice is taken back.
+  QTRY_COMPARE(output->index(0, 0).data(), "not run");
+  user.choose("stages/groups/window/late", "error");
+  QCOMPARE(dump(value_at(user.workspace().document.tree(), {"stages", "groups", "window"})),
+           R"({"size":"1h"})");
+  user.screenshot("window");
+  user.click("stages/groups/window=clear");
+  QCOMPARE(user.workspace().document.source(), kSummary);
+
+  user.select("files");
+  user.click("stages/files/partition_by/+");
+  user.type("stages/files/partition_by/0", "/vendor_id");
+  user.wait_for_preview();
+  QCOMPARE(dump(user.workspace().preview.problems()), "[]");
+  caption_is("files: 2 in, 2 out, 0 rejected, 0 dropped");
+  // No record of the sample is behind this row, so there is none to edit.
+  const QAbstractItemModel* input = user.find<QTableView>("input")->model();
+  QVERIFY(!input->flags(input->index(0, 0)).testFlag(Qt::ItemIsEditable));
+  user.screenshot("partitions");
 }
 
 }  // namespace headrace::ui

@@ -79,6 +79,15 @@ QStringList LivePreview::fields_on(const std::vector<std::string>& ports) const 
   return paths;
 }
 
+std::map<std::string, QString> LivePreview::types_on(const std::vector<std::string>& ports) const {
+  std::map<std::string, QString> types;
+  for (const std::string& port : ports) {
+    for (const Json& field : value_at(result_, {"links", port, "fields"}))
+      types.emplace(field.at("path").get<std::string>(), text_of(field.at("type")));
+  }
+  return types;
+}
+
 void LivePreview::page(const std::string& stage, std::size_t offset, std::size_t limit,
                        bool rejected, QObject* context, Connection::Done done) {
   if (session_.empty()) return;
@@ -99,6 +108,10 @@ void LivePreview::evaluate(const std::vector<std::string>& ports, const std::str
 
 void LivePreview::save_case(const Json& request, QObject* context, Connection::Done done) {
   document_.connection().call("POST", session_path() + "/cases", request, context, std::move(done));
+}
+
+bool LivePreview::is_in_sample(const Json& row) const {
+  return !row.is_null() && row.at("row") < value_at(result_, {"rows"});
 }
 
 void LivePreview::select(const Json& row) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <QTimer>
+#include <map>
 
 #include "ui/backend/pipeline_document.h"
 
@@ -21,6 +22,9 @@ class LivePreview : public QObject {
   bool is_current() const { return answered_ == asked_ && !timer_.isActive(); }
   // The paths of the fields that cross these links.
   QStringList fields_on(const std::vector<std::string>& ports) const;
+  // Their types, by path. A page's JSON cannot tell a decimal from a double, or a datetime from
+  // text.
+  std::map<std::string, QString> types_on(const std::vector<std::string>& ports) const;
 
   // `records`, `text`, `reveal` or `edits`, as the API has them.
   void set_option(const std::string& key, const Json& value);
@@ -40,6 +44,8 @@ class LivePreview : public QObject {
   // `row` is one of a page's rows, or null.
   void select(const Json& row);
   const Json& selected() const { return selected_; }
+  // False for null, and for a row that comes out of a stage such as `aggregate` or `sort`.
+  bool is_in_sample(const Json& row) const;
 
  Q_SIGNALS:
   void updated();

@@ -72,6 +72,13 @@ bool fits(const std::string& kind, const Json& value) {
   return kind == "groups" || (kind.ends_with('s') ? !value.is_object() : value.is_string());
 }
 
+QToolButton* add_button(const Path& path) {
+  QToolButton* add = small_button("add", Form::tr("Add"), qt(to_string(path / "+")));
+  add->setText(add->toolTip());
+  add->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
+  return add;
+}
+
 }  // namespace
 
 QToolButton* small_button(const QString& icon_name, const QString& tip, const QString& name) {
@@ -140,6 +147,8 @@ QWidget* Form::make_editor(const Json& setting, const Path& path) {
   if (kind == "queries") return nullptr;
   if (!fits(kind, value_at(tree(), path))) return make_misfit(path);
   if (kind == "group") {
+    if (!setting.at("required") && !setting.contains("default"))
+      return make_optional_group(setting, path);
     Json inner = setting.at("settings");
     if (setting.contains("default"))
       default_types_[path] = inner[0]["default"] = setting["default"];
@@ -166,6 +175,23 @@ QWidget* Form::make_group(const Json& settings, const Path& path) {
   return frame;
 }
 
+// Such as `window`. Even an empty one has an effect, so it is added and removed whole.
+QWidget* Form::make_optional_group(const Json& setting, const Path& path) {
+  const bool is_given = !value_at(tree(), path).is_null();
+  QToolButton* toggle = is_given
+                            ? small_button("remove", tr("Remove"), qt(to_string(path) + "=clear"))
+                            : add_button(path);
+  connect(toggle, &QToolButton::clicked, this, [this, path, is_given] {
+    restructure((is_given ? tr("remove %1") : tr("add %1")).arg(qt(path.back())),
+                [&](Json& tree) { set_at(tree, path, is_given ? Json() : Json::object()); });
+  });
+  if (is_given)
+    return stack_of({make_group(setting.at("settings"), path), toggle}, QBoxLayout::LeftToRight);
+  QLabel* help = plain_label(text_of(setting.at("help")).remove('`'), "muted");
+  help->setWordWrap(true);
+  return stack_of({help, toggle}, QBoxLayout::TopToBottom);
+}
+
 QWidget* Form::make_list(const Path& path, const Json& blank,
                          const std::function<QWidget*(const Path&)>& make_item) {
   QWidget* list = stack_of({}, QBoxLayout::TopToBottom);
@@ -185,9 +211,7 @@ QWidget* Form::make_list(const Path& path, const Json& blank,
     });
     list->layout()->addWidget(stack_of({make_item(item), remove}, QBoxLayout::LeftToRight));
   }
-  QToolButton* add = small_button("add", tr("Add"), qt(to_string(path / "+")));
-  add->setText(tr("Add"));
-  add->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
+  QToolButton* add = add_button(path);
   connect(add, &QToolButton::clicked, this, [this, path, blank, is_map] {
     restructure(tr("add an item"), [&](Json& tree) {
       const Json& now = value_at(tree, path);

@@ -33,6 +33,7 @@ class Form : public QWidget {
   void add_settings(const Json& declarations, const Path& parent, QFormLayout& rows);
   QWidget* make_editor(const Json& setting, const Path& path);
   QWidget* make_group(const Json& settings, const Path& path);
+  QWidget* make_optional_group(const Json& setting, const Path& path);
   QWidget* make_list(const Path& path, const Json& blank,
                      const std::function<QWidget*(const Path&)>& make_item);
   QWidget* make_pairs(const Json& setting, const Path& path);
@@ -48,7 +49,8 @@ class Form : public QWidget {
   // In value_editors.cpp: single values. `keep_empty` is for items of lists and maps.
   QWidget* make_value(const std::string& kind, const Json& setting, const Path& path,
                       bool keep_empty);
-  QWidget* make_choice(const QStringList& choices, const QString& fallback, const Path& path);
+  QWidget* make_choice(const QStringList& choices, const QString& fallback, const Path& path,
+                       bool keep_default = true);
   QWidget* make_line(const std::string& kind, const Json& setting, const Path& path,
                      bool keep_empty);
   QWidget* make_expression(const std::string& kind, const Json& setting, const Path& path,

@@ -59,7 +59,7 @@ QWidget* Form::make_value(const std::string& kind, const Json& setting, const Pa
   if (kind == "choice") {
     QStringList choices;
     for (const Json& choice : setting.at("choices")) choices << text_of(choice);
-    return make_choice(choices, fallback, path);
+    return make_choice(choices, fallback, path, keep_empty || path.back() == "type");
   }
   if (kind == "flag" && fallback.isEmpty())
     return make_choice({"true", "false"}, tr("not set"), path);
@@ -75,7 +75,8 @@ QWidget* Form::make_value(const std::string& kind, const Json& setting, const Pa
   return box;
 }
 
-QWidget* Form::make_choice(const QStringList& choices, const QString& fallback, const Path& path) {
+QWidget* Form::make_choice(const QStringList& choices, const QString& fallback, const Path& path,
+                           bool keep_default) {
   auto* box = new QComboBox;
   box->setFocusPolicy(Qt::StrongFocus);
   const QString value = qt(text_at(tree(), path));
@@ -84,8 +85,10 @@ QWidget* Form::make_choice(const QStringList& choices, const QString& fallback, 
   for (const QString& choice : choices) box->addItem(choice, choice);
   if (!value.isEmpty() && !choices.contains(value)) box->addItem(value, value);
   box->setCurrentIndex(std::max(box->findData(value.isEmpty() ? fallback : value), 0));
-  connect(box, &QComboBox::currentIndexChanged, this, [this, box, path] {
-    const std::string word = box->currentData().toString().toStdString();
+  connect(box, &QComboBox::currentIndexChanged, this, [=, this] {
+    const QString chosen = box->currentData().toString();
+    // A setting that has no effect is a problem even with its default, so going back must clear it.
+    const std::string word = chosen == fallback && !keep_default ? "" : chosen.toStdString();
     // A group without its type is nothing.
     const Path target =
         word.empty() && path.back() == "type" ? Path(path.begin(), path.end() - 1) : path;
@@ -116,7 +119,7 @@ void Form::offer_fields(QLineEdit& line) {
   completer->setFilterMode(Qt::MatchContains);
   completer->setCaseSensitivity(Qt::CaseInsensitive);
   line.setCompleter(completer);
-  line.setPlaceholderText("/field");
+  if (line.placeholderText().isEmpty()) line.setPlaceholderText("/field");
   const auto refill = [this, fields] {
     const QStringList paths = workspace_.preview.fields_on(ports_);
     if (paths != fields->stringList()) fields->setStringList(paths);

@@ -92,6 +92,14 @@ bool Graph::leads_to(const std::string& from, const std::string& to,
          });
 }
 
+std::vector<std::string> Graph::ports_into(const std::string& stage) const {
+  std::vector<std::string> ports;
+  for (const Link& link : links) {
+    if (link.to == stage) ports.push_back(link.port);
+  }
+  return ports;
+}
+
 std::string Graph::refusal(const Link& link) const {
   std::set<std::string> seen;
   if (find(link.to)->role == "origin")

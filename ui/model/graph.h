@@ -45,6 +45,7 @@ class Graph {
   Graph(const Json& tree, const Json& catalogue);
 
   const GraphStage* find(const std::string& name) const;
+  std::vector<std::string> ports_into(const std::string& stage) const;
   // Why the link cannot be made, or nothing.
   std::string refusal(const Link& link) const;
   // The first output that nothing takes, of this stage or of any.

@@ -14,7 +14,10 @@ Path operator/(Path path, std::string step);
 // As the `setting` of a problem spells it.
 std::string to_string(const Path& path);
 
-// Null where the path leads nowhere.
+// Null where the path leads nowhere. The result is within `tree`, so `path` may be a temporary.
+#if __has_cpp_attribute(gnu::no_dangling)
+[[gnu::no_dangling]]
+#endif
 const Json& value_at(const Json& tree, const Path& path);
 // Empty unless it is a scalar.
 std::string text_at(const Json& tree, const Path& path);

@@ -29,7 +29,14 @@ PreviewPanel::PreviewPanel(Workspace& workspace)
   layout->addLayout(make_bar());
   layout->addWidget(sides, 1);
   connect(&workspace.preview, &LivePreview::updated, this, &PreviewPanel::reload);
-  connect(&rows_, &PreviewRows::arrived, this, [this] { show_chosen(); });
+  connect(&rows_, &PreviewRows::arrived, this, [this](const Json& rows, bool is_first) {
+    if (is_first) {
+      shows_result_ = !rows.empty() && rows[0].at("inputs").empty() &&
+                      !workspace_.preview.is_in_sample(rows[0]);
+      show_caption();
+    }
+    show_chosen();
+  });
 }
 
 void PreviewPanel::set_up(Side& side, const QString& title, Side& other) {
@@ -44,6 +51,7 @@ void PreviewPanel::set_up(Side& side, const QString& title, Side& other) {
   table.setHorizontalScrollMode(QTableView::ScrollPerPixel);
   table.setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOn);
   table.horizontalHeader()->setHighlightSections(false);
+  table.horizontalHeader()->setStretchLastSection(true);
   table.horizontalHeader()->setDefaultAlignment(Qt::AlignLeft);
   table.horizontalHeader()->setFixedHeight(2 * fontMetrics().lineSpacing() + 8);
   table.verticalHeader()->setDefaultSectionSize(fontMetrics().lineSpacing() + 7);
@@ -141,11 +149,18 @@ void PreviewPanel::reload() {
       graph.find(focus_.port.empty() ? focus_.stage : Link{focus_.port}.from());
   const auto origin = std::ranges::find(graph.stages, "origin", &GraphStage::role);
   if (stage == nullptr && origin != graph.stages.end()) stage = &*origin;
-  const std::string& name = shown_stage_ = stage != nullptr ? stage->name : "";
+  shown_stage_ = stage != nullptr ? stage->name : "";
   input_.model.role = output_.model.role = stage != nullptr ? stage->role : "origin";
-  input_.column->setVisible(input_.model.role != "origin");
-  rows_.load(name, only_rejected_->isChecked(), output_.table->rowAt(0));
+  input_.model.ports = graph.ports_into(shown_stage_);
+  output_.model.ports =
+      stage == nullptr || stage->role == "destination" ? input_.model.ports : stage->ports;
+  rows_.load(shown_stage_, only_rejected_->isChecked(), output_.table->rowAt(0));
+  show_caption();
+}
 
+void PreviewPanel::show_caption() {
+  input_.column->setVisible(input_.model.role != "origin" && !shows_result_);
+  const std::string& name = shown_stage_;
   const Json& result = workspace_.preview.result();
   const Json& counts = value_at(result, {"stages", name});
   const auto count = [&](const char* key) { return count_text(counts.at(key)); };
@@ -156,6 +171,9 @@ void PreviewPanel::reload() {
   } else if (counts.at("in") == 0) {
     caption_->setText(
         tr("%1: no records yet. It needs input, and settings without problems.").arg(qt(name)));
+  } else if (shows_result_) {
+    caption_->setText(tr("%1: %2 in, %3 out at the end of the sample, %4 rejected")
+                          .arg(qt(name), count("in"), count("out"), count("errors")));
   } else {
     caption_->setText(
         tr("%1: %2 in, %3 out, %4 rejected, %5 dropped")

@@ -33,6 +33,7 @@ class PreviewPanel : public QWidget {
   QWidget* make_sample_menu();
   void set_up(Side& side, const QString& title, Side& other);
   void reload();
+  void show_caption();
   void choose(int row);
   void show_chosen();
 
@@ -45,6 +46,7 @@ class PreviewPanel : public QWidget {
   QLabel* caption_;
   QCheckBox* only_rejected_ = new QCheckBox(tr("Rejected only"));
   int chosen_ = -1;
+  bool shows_result_ = false;  // Of a stage that holds records, so no row has an input of its own.
 };
 
 }  // namespace headrace::ui

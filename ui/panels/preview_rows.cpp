@@ -19,6 +19,10 @@ void PreviewRows::load(const std::string& stage, bool only_rejected, int first_v
   Q_EMIT arrived(Json::array(), true);
 }
 
+bool PreviewRows::has_run() const {
+  return value_at(preview_.result(), {"stages", stage_, "in"}) != 0;
+}
+
 void PreviewRows::fetch(int page, bool is_first) {
   fetching_ = true;
   preview_.page(stage_, static_cast<std::size_t>(page) * kPage, kPage, only_rejected_, this,
@@ -67,6 +71,7 @@ std::string PreviewTable::change_of(const Json& row, const std::string& field) c
 void PreviewTable::learn_columns(const Json& rows, bool is_first) {
   constexpr std::size_t kMostColumns = 500;
   std::vector<Column> columns = is_first ? std::vector<Column>() : columns_;
+  std::map<std::string, QString> types = rows_.preview().types_on(ports);
   if (is_first && is_output_ && !rows.empty()) columns.push_back({.is_outcome = true});
   for (const Json& row : rows) {
     if (is_first && is_output_ && !value_at(row, {"errors"}).empty()) columns[0].width = 20;
@@ -77,8 +82,8 @@ void PreviewTable::learn_columns(const Json& rows, bool is_first) {
         return column.name == name && !column.is_outcome;
       });
       if (known == columns.end() && columns.size() >= kMostColumns) continue;
-      if (known == columns.end()) known = columns.insert(known, {name, type_text(value)});
-      if (known->type == "null") known->type = type_text(value);
+      if (known == columns.end()) known = columns.insert(known, {name, types[path_step(name)]});
+      if (known->type.isEmpty() || known->type == "null") known->type = type_text(value);
       if (is_first && known->change.empty()) known->change = change_of(row, name);
       const qsizetype longest =
           std::max(text_of(value).size(), qt(name).size()) + (known->change.empty() ? 0 : 2);
@@ -106,6 +111,7 @@ QVariant PreviewTable::outcome(const Json& row, int what) const {
     links << (link.contains('.') ? link.section('.', 1) : tr("passed"));
   }
   const QString text = !error.empty()          ? "✕ " + qt(error)
+                       : !rows_.has_run()      ? tr("not run")
                        : role == "destination" ? tr("taken")
                        : links.isEmpty()       ? tr("dropped")
                                                : links.join(", ");
@@ -138,7 +144,8 @@ QVariant PreviewTable::headerData(int section, Qt::Orientation orientation, int 
   if (what != Qt::DisplayRole) return {};
   if (orientation == Qt::Vertical) {
     const Json& row = rows_.at(section);
-    return row.is_null() ? QVariant() : QVariant(row.value("row", 0) + 1);
+    if (row.is_null()) return {};
+    return (rows_.preview().is_in_sample(row) ? row.value("row", 0) : section) + 1;
   }
   const Column& column = columns_[section];
   return column.is_outcome ? tr("outcome")
@@ -146,8 +153,9 @@ QVariant PreviewTable::headerData(int section, Qt::Orientation orientation, int 
 }
 
 Qt::ItemFlags PreviewTable::flags(const QModelIndex& index) const {
-  const bool is_sample =
-      is_output_ == (role == "origin") && index.isValid() && !columns_[index.column()].is_outcome;
+  const bool is_sample = is_output_ == (role == "origin") && index.isValid() &&
+                         !columns_[index.column()].is_outcome &&
+                         rows_.preview().is_in_sample(rows_.at(index.row()));
   return QAbstractTableModel::flags(index).setFlag(Qt::ItemIsEditable, is_sample);
 }
 

@@ -18,6 +18,8 @@ class PreviewRows : public QObject {
   // The old rows stay until the first new page is here, so that nothing flickers.
   void load(const std::string& stage, bool only_rejected, int first_visible);
   int count() const { return count_; }
+  // Records reach a stage whose settings have a problem, but it does not take them.
+  bool has_run() const;
   // Null until its page has come.
   const Json& at(int row);
   LivePreview& preview() const { return preview_; }
@@ -57,6 +59,7 @@ class PreviewTable : public QAbstractTableModel {
 
   // An origin has no input, and a destination's output is its input.
   std::string role;
+  std::vector<std::string> ports;  // The links that its records cross.
 
  private:
   struct Column {

@@ -140,10 +140,7 @@ void PropertiesPanel::build_stage(const GraphStage& stage) {
   const Path path{"stages", stage.name};
   const Json& type = stage_type(document.catalogue(), stage.type);
   const Json& settings = value_at(type, {"settings"});
-  std::vector<std::string> ports;
-  for (const Link& link : document.graph().links) {
-    if (link.to == stage.name) ports.push_back(link.port);
-  }
+  const std::vector<std::string> ports = document.graph().ports_into(stage.name);
 
   Form& main = add_form(tr("Settings"), ports);
   main.rows().addRow(

@@ -46,7 +46,8 @@ SaveCaseDialog::SaveCaseDialog(Workspace& workspace, std::string stage, QWidget*
 
 // Each choice holds its first row, and the one after its last.
 void SaveCaseDialog::offer_rows() {
-  if (const Json& selected = workspace_.preview.selected(); !selected.is_null()) {
+  if (const Json& selected = workspace_.preview.selected();
+      workspace_.preview.is_in_sample(selected)) {
     const int row = selected.at("row");
     rows_->addItem(tr("The selected record"), QVariantList{row, row + 1});
   }

@@ -1,4 +1,5 @@
 #include <CLI/CLI.hpp>
+#include <optional>
 
 #include "cli/commands.h"
 #include "cli/manual.h"
@@ -46,11 +47,8 @@ class CommandLine {
     } catch (const CLI::ParseError& error) {
       return app_.exit(error) == 0 ? kDone : kWrongUsage;
     }
-    if (app_.get_subcommands().empty()) {
-      std::cerr << app_.help();
-      return kWrongUsage;
-    }
-    return exit_code_;
+    if (!exit_code_) std::cerr << app_.help();
+    return exit_code_.value_or(kWrongUsage);
   }
 
  private:
@@ -149,7 +147,7 @@ class CommandLine {
 
   void add_plugin() {
     CLI::App& plugin = *app_.add_subcommand("plugin", "Manages stages of your own");
-    plugin.require_subcommand(1);
+    plugin.require_subcommand(0, 1);
     command_in(plugin, "new", "Makes a project with a stage and its test",
                [this] { return new_plugin(plugin_); })
         .add_option("NAME", plugin_, "Of the folder, the plugin and its stage type")
@@ -257,7 +255,7 @@ class CommandLine {
   }
 
   CLI::App app_{"Headrace, a streaming data collector.", "headrace"};
-  int exit_code_ = kDone;
+  std::optional<int> exit_code_;  // Nothing if no whole command was given.
   PipelineArguments pipeline_;
   RunArguments run_;
   PreviewArguments preview_;

@@ -7,6 +7,7 @@
 #include <sys/wait.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <cstdlib>
 
 #include "cli/commands.h"
@@ -110,8 +111,8 @@ int new_plugin(const std::string& name) {
       "  cmake -S {0} -B {0}/build -DCMAKE_PREFIX_PATH={1:?}\n"
       "  cmake --build {0}/build\n"
       "  ctest --test-dir {0}/build --output-on-failure\n"
-      "  headrace plugin install {0}\n",
-      name, prefix().native());
+      "  {2} plugin install {0}\n",
+      name, prefix().native(), program_invocation_name);
   return kDone;
 }
 

@@ -27,11 +27,13 @@ FieldPath parse_shown_path(std::string_view text) {
 
 class PreviewPrinter {
  public:
-  void print_stage(const Value& stage) {
+  // `merged` of its dropped records went into another's group.
+  void print_stage(const Value& stage, std::uint64_t merged) {
     const auto count = [&](std::string_view name) { return grouped(at(stage, name).as_integer()); };
-    line("1", fmt::format("{} ({}): {} in, {} out, {} rejected, {} dropped", text_at(stage, "name"),
-                          text_at(stage, "type"), count("in"), count("out"), count("errors"),
-                          count("dropped")));
+    line("1", fmt::format("{} ({}): {} in, {} out, {} rejected, {} dropped{}",
+                          text_at(stage, "name"), text_at(stage, "type"), count("in"), count("out"),
+                          count("errors"), grouped(at(stage, "dropped").as_integer() - merged),
+                          merged > 0 ? fmt::format(", {} merged", grouped(merged)) : ""));
     is_writer_ = at(stage, "role").as_text() == "destination" && at(stage, "out").as_integer() > 0;
     for (const Value& row : at(stage, "rows").items()) print_row(row);
     fmt::print("\n");
@@ -110,7 +112,8 @@ int preview(const PipelineArguments& pipeline, const PreviewArguments& arguments
 
   const Preview result(*loaded, Sample::from_origin(*loaded, arguments.records));
   Memory memory;
-  const Value all = result.trace(arguments.reveal).describe_all(arguments.records, memory);
+  const Trace trace = result.trace(arguments.reveal);
+  const Value all = trace.describe_all(arguments.records, memory);
   std::vector<Value> stages;
   for (const Value& stage : at(all, "stages").items()) {
     if (arguments.stage.empty() || at(stage, "name").as_text() == arguments.stage)
@@ -121,7 +124,10 @@ int preview(const PipelineArguments& pipeline, const PreviewArguments& arguments
     return kDone;
   }
   PreviewPrinter printer;
-  for (const Value& stage : stages) printer.print_stage(stage);
+  for (const Value& stage : stages) {
+    const auto index = std::ranges::find(names, at(stage, "name").as_text()) - names.begin();
+    printer.print_stage(stage, trace.counts(index).merged);
+  }
   fmt::print(stderr, "This was a preview: nothing was written.\n");
   return kDone;
 }

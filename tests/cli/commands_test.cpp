@@ -142,6 +142,13 @@ TEST_F(CommandsTest, PreviewMarksChangesAndWritesNothing) {
   EXPECT_EQ(published_files(folder.path()), before);
 }
 
+TEST_F(CommandsTest, PreviewDoesNotCallMergedRecordsDropped) {
+  chain.stages = {"type: aggregate\nfields: {/rows: count}"};
+  save(chain.yaml());
+  EXPECT_THAT(headrace({"preview", "pipeline.yaml"}).out,
+              HasSubstr("s1 (aggregate): 2 in, 1 out, 0 rejected, 0 dropped, 1 merged"));
+}
+
 TEST_F(CommandsTest, EvalPrintsJson) {
   EXPECT_EQ(headrace({"eval", "${record.a * 2}", "--record", R"({"a":21})"}).out, "42\n");
   EXPECT_EQ(headrace({"eval", "${record:attribute('k')}", "--attribute", "k=a=b"}).out,

@@ -47,8 +47,7 @@ std::string timestamp(absl::Time time) {
 
 Site::Site(const std::filesystem::path& pipelines, const std::filesystem::path& state,
            const std::filesystem::path& environment)
-    : pipelines_(absolute(pipelines)),
-      state_(normal_path(state)) {
+    : pipelines_(absolute(pipelines)), state_(normal_path(state)) {
   if (environment.empty()) return;
   std::vector<Diagnostic> problems;
   const Document document(read_file(environment, Document::kMaxBytes + 1), problems);

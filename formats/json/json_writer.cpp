@@ -1,4 +1,7 @@
+#include <fmt/compile.h>
 #include <fmt/format.h>
+
+#include <algorithm>
 
 #include "formats/byte_scan.h"
 #include "formats/json/json.h"
@@ -40,6 +43,28 @@ char* quote_plain(std::string_view text, char* next) {
   return next;
 }
 
+// Most fields are plain text, an integer or null, and need no more than the one `reserve`.
+[[gnu::always_inline]] inline bool append_plain_named(std::string_view name, const Value value,
+                                                      char before, Buffer& out) {
+  const bool is_plain = value.is_json_plain();
+  char* next = out.reserve(name.size() + (is_plain ? value.as_text().size() : 0) + kMaxSpelling);
+  *next++ = before;
+  next = quote_plain(name, next);
+  *next++ = ':';
+  if (is_plain) {
+    next = quote_plain(value.as_text(), next);
+  } else if (value.type() == Type::Integer) {
+    next = fmt::format_to(next, FMT_COMPILE("{}"), value.as_integer());
+  } else if (value.is_null()) {
+    next = std::copy_n("null", 4, next);
+  } else {
+    out.advance_to(next);
+    return append_json(value, out);
+  }
+  out.advance_to(next);
+  return true;
+}
+
 bool append_map(const Value& map, Buffer& out) {
   const bool plain_names = map.shape()->plain_names();
   const std::string_view* name = map.shape()->names().data();
@@ -47,13 +72,7 @@ bool append_map(const Value& map, Buffer& out) {
   char before = '{';
   for (const Value& value : map.items()) {
     if (plain_names) {
-      const std::size_t size = value.is_json_plain() ? value.as_text().size() : 0;
-      char* next = out.reserve(name->size() + size + 6);
-      *next++ = before;
-      next = quote_plain(*name, next);
-      *next++ = ':';
-      out.advance_to(value.is_json_plain() ? quote_plain(value.as_text(), next) : next);
-      if (!value.is_json_plain()) finite &= append_json(value, out);
+      finite &= append_plain_named(*name, value, before, out);
     } else {
       out.append(before);
       append_string(*name, out);
@@ -108,7 +127,11 @@ bool append_json(const Value& value, Buffer& out) {
     return append_list(value, out);
   } else if (value.has_digits()) {
     out.append(value.as_text());
-  } else if (value.type() == Type::Bytes || value.type() == Type::Datetime) {
+  } else if (value.type() == Type::Datetime) {
+    out.append('"');
+    out.advance_to(spell_fixed_size(value, out.reserve(kMaxSpelling)));
+    out.append('"');
+  } else if (value.type() == Type::Bytes) {
     thread_local Arena arena;
     arena.reset();
     append_string(spell(value, arena), out);

@@ -37,6 +37,18 @@ void add_missing_folders(const fs::path& folder, std::set<fs::path>& missing) {
   add_missing_folders(folder.parent_path(), missing);
 }
 
+// A large file would push all else out of the page cache, and filling new pages costs more than
+// using the same ones again. The kernel drops only those that are on the disk.
+void uncache_behind(const OpenFile& file, std::uint64_t old_length, std::uint64_t length) {
+  constexpr std::uint64_t kStep = 4 << 20;
+  constexpr std::uint64_t kKept = 16 << 20;
+  constexpr std::uint64_t kTriedAgain = 128 << 20;
+  if (old_length / kStep == length / kStep || length <= kKept) return;
+  const std::uint64_t size = std::min(length - kKept, kTriedAgain);
+  ::posix_fadvise(file.descriptor.get(), static_cast<off_t>(length - kKept - size),
+                  static_cast<off_t>(size), POSIX_FADV_DONTNEED);
+}
+
 bool is_due(const OutputFiles::File& file) { return file.finished && !file.staged; }
 
 // One that stays, as after a power cut, does no harm.
@@ -212,6 +224,7 @@ const OpenFile& OutputFiles::descriptor_of(File& file) {
 
 void OutputFiles::append(File& file, std::string_view bytes) {
   system_->write(descriptor_of(file), file.length, bytes);
+  uncache_behind(file.open, file.length, file.length + bytes.size());
   file.length += bytes.size();
   file.unsynced = true;
 }

@@ -94,14 +94,19 @@ def tidy_checks(files: list[Path]) -> Iterator[Check]:
 
     def check(file: Path) -> Check:
         command = commands.get(file, f"-I{shlex.quote(str(ROOT))}")
+        inputs = [one for one in with_includes(file, command) if one not in units]
         return Check(
             ["clang-tidy-22", "--quiet", "-p", str(BUILD), str(file)],
-            with_includes(file, command) + settings(file, ".clang-tidy"),
+            inputs + settings(file, ".clang-tidy"),
             command.replace(str(ROOT), ""),
         )
 
-    # A header is checked through the sources that include it, or else on its own.
-    sources = [check(file) for file in files if file.suffix == ".cpp"]
+    # A source is checked in its folder's unit, as it is compiled. A header is checked through the
+    # sources that include it, or else on its own.
+    units = [file for file in commands if file.parent.name == "Unity"]
+    unit_of = {source: unit for unit in units for source in direct_includes(unit, ())}
+    chosen = {unit_of.get(file, file) for file in files if file.suffix == ".cpp"}
+    sources = [check(file) for file in sorted(chosen)]
     covered = {file for source in sources for file in source.inputs}
     yield from sources
     yield from (check(file) for file in files if file not in covered)

@@ -1,6 +1,7 @@
 #include "daemon/supervisor/supervisor.h"
 
 #include <fmt/format.h>
+#include <malloc.h>
 
 #include "daemon/api_error.h"
 #include "daemon/supervisor/webhooks.h"
@@ -25,6 +26,9 @@ void repeat(const std::stop_token& leaving, std::chrono::milliseconds interval,
 }
 
 Supervisor::Supervisor(const Site& site) : site_(site) {
+  // The daemon's many threads mostly wait. Given a heap each, which keeps the most that it ever
+  // held, they would make it grow for hundreds of reloads.
+  ::mallopt(M_ARENA_MAX, 2);
   add_new_files();
   // One that was running goes on even if its file is gone.
   for (const fs::path& folder : fs::directory_iterator(site.state())) {

@@ -55,7 +55,8 @@ class Usage:
         # As a monitor would, so that the API's own leaks show.
         self.site.daemon.request("GET", "/metrics")
         for name, status in self.site.statuses().items():
-            if status["state"] == "running" and "pid" in status:
+            # A worker that still waits for its partitions has not reached its size.
+            if status["state"] == "running" and "pid" in status and status["read"] > 0:
                 self.sample_process(name, status["pid"])
                 self.samples[name]["state, KB"].append(bytes_below(self.site.state / name) / 1000)
 

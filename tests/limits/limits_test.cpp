@@ -107,6 +107,13 @@ Command sum_of(const std::string& number) {
                  {.stages = {"type: aggregate\nfields: {/sum: {function: sum, of: /v}}"}});
 }
 
+Command create_table(const std::string& fields) {
+  std::string yaml =
+      Route{.sink = "type: database_table\nurl: sqlite:a.db\ntable: t\ncreate: true"}.yaml();
+  return with_file(run_one('{' + fields + "}\n"), "p.yaml",
+                   yaml.replace(yaml.find("100%"), 4, "0"));
+}
+
 Command with_query(const std::string& setting) {
   return validate(Chain{}.yaml() + "\nqueries: {q: {url: 'sqlite:a.db', sql: SELECT 1, " + setting +
                   "}}");
@@ -246,12 +253,9 @@ std::vector<CommandLimit> record_limits() {
                         {.sink = "path: out/${record.v}/" + folders});
        }},
       {"CreatedColumns", 1000, 1001, "no column is added beyond 1000",
-       [](size_t n) {
-         std::string yaml =
-             Route{.sink = "type: database_table\nurl: sqlite:a.db\ntable: t\ncreate: true"}.yaml();
-         return with_file(run_one('{' + listed(n, R"("c{}":1)") + "}\n"), "p.yaml",
-                          yaml.replace(yaml.find("100%"), 4, "0"));
-       }},
+       [](size_t n) { return create_table(listed(n, R"("c{}":1)")); }},
+      {"ColumnName", 1024, 1025, "at most 1024 bytes",
+       [](size_t n) { return create_table(R"("a":1,)" + padded("\"", n + 4, "\":1")); }},
       // A row takes a few bytes more than its text.
       {"BytesOfALookup", 15'999'900, 16'000'001, "larger than 16 MB",
        [](size_t n) {
@@ -339,6 +343,11 @@ class ApiLimits : public DaemonTest, public ::testing::WithParamInterface<ApiLim
                    {{"name", name}, {"rows", Json::parse('[' + listed(rows, "{}") + ']')}});
   }
 
+  std::string page(size_t rows) {
+    const std::string id = post(kPreviews, session()).at("id");
+    return attempt("GET", fmt::format("{}/{}/stages/sink?limit={}", kPreviews, id, rows));
+  }
+
   std::string save_source(const std::string& name, const std::string& source) {
     return attempt("PUT", name + "/source", {{"source", source}});
   }
@@ -370,6 +379,8 @@ std::vector<ApiLimit> api_limits() {
        [](ApiLimits& api, size_t n) { return api.save_source(std::to_string(n), padded("#", n)); }},
       {"PreviewSessions", 16, 17, "429 there are already 16",
        [](ApiLimits& api, size_t n) { return api.open_until(n); }},
+      {"RowsOfAPage", 1000, 1001, "400 `limit` is a whole number from 0 to 1000",
+       [](ApiLimits& api, size_t n) { return api.page(n); }},
       {"NameOfACase", 200, 201, "400 a case's name has 1 to 200 bytes",
        [](ApiLimits& api, size_t n) { return api.save_case(std::string(n, 'c'), 1); }},
       {"RowsOfACase", 1000, 1001, "400 `rows` is a list of up to 1000",

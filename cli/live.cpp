@@ -5,6 +5,7 @@
 #include "cli/remote.h"
 #include "cli/signals.h"
 #include "cli/terminal.h"
+#include "daemon/client/counts.h"
 #include "formats/json/json_text.h"
 #include "runtime/log.h"
 
@@ -19,7 +20,7 @@ std::string format_stages(const Json& metrics) {
   for (const auto& [name, stage] : metrics.at("stages").items()) {
     std::vector<std::string>& row = rows.emplace_back(1, printable(name));
     for (const char* count : {"in", "out", "errors", "dropped", "rate"})
-      row.push_back(grouped(stage.at(count)));
+      row.push_back(grouped(daemon::shown_count(stage, count)));
     for (const char* percentile : {"p50", "p99"}) {
       row.push_back(fmt::format("{:.2f}", 1000 * stage.at("latency").at(percentile).get<double>()));
     }

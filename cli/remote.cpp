@@ -5,6 +5,7 @@
 
 #include "cli/loading.h"
 #include "cli/terminal.h"
+#include "daemon/client/counts.h"
 #include "runtime/log.h"
 
 namespace headrace::cli {
@@ -16,7 +17,7 @@ std::string text_of(const Json& object, const char* key) {
   return printable(object.value(key, ""));
 }
 std::string count_of(const Json& object, const char* key) {
-  return grouped(object.value(key, std::uint64_t{0}));
+  return grouped(daemon::shown_count(object, key));
 }
 
 std::string format_history(const Json& history) {

@@ -7,6 +7,7 @@
 #include "cli/signals.h"
 #include "cli/terminal.h"
 #include "runtime/errors/replay.h"
+#include "runtime/execution/reset.h"
 #include "runtime/log.h"
 #include "runtime/pipeline/guarantee.h"
 #include "runtime/pipeline/reference.h"

@@ -59,7 +59,7 @@ std::optional<int> fixed_offset(std::string_view name) {
 // Abseil would open any path as a zone, and remembers for good each name that it is asked for.
 bool is_in_database(std::string_view name) {
   const auto is_allowed = [](char c) {
-    return absl::ascii_isalnum(c) || std::string_view("/_+-").find(c) != std::string_view::npos;
+    return absl::ascii_isalnum(c) || std::string_view("/_+-").contains(c);
   };
   if (!absl::ascii_isupper(name.front()) || !std::ranges::all_of(name, is_allowed) ||
       name.contains("//")) {

@@ -51,7 +51,7 @@ void Reader::append_plain(std::string_view source, std::size_t most_bytes, Buffe
     source = unpacked.view();
   }
   if (source.size() > most_bytes)
-    throw FormatError(fmt::format("it is longer than {} bytes", most_bytes));
+    throw FormatError(fmt::format("{} {} bytes", kSourceTooLong, most_bytes));
   std::optional<Transcoder> transcoder = Transcoder::for_source(source, charset_of(source));
   if (!transcoder) return out.append(source);
   std::vector<std::uint32_t> unused;

@@ -23,6 +23,9 @@ class FormatError : public std::runtime_error {
 constexpr std::string_view kInvalidBytes =
     "has bytes that are not valid in its `charset`, which is UTF-8 unless it is set";
 
+// Starts the message for a source that is longer than its reader was allowed.
+constexpr std::string_view kSourceTooLong = "it is longer than";
+
 // What follows the text in hand.
 enum class Ending : std::uint8_t {
   More,   // More may come.
@@ -94,6 +97,9 @@ class Reader {
 
   // For a format whose decoders have a `context`.
   virtual std::shared_ptr<const Decoder> resume(const std::string& context) const;
+
+  // If this one would take a list apart into records: one that gives it as a single value.
+  virtual std::shared_ptr<const Reader> keeping_lists_whole() const { return nullptr; }
 
   // The encoding of a source that has no byte-order mark; nothing for UTF-8. A format may look at
   // `head`, which is not yet converted.

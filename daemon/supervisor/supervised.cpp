@@ -5,6 +5,7 @@
 
 #include "daemon/api_error.h"
 #include "expr/secrets.h"
+#include "runtime/execution/reset.h"
 #include "runtime/execution/run.h"
 #include "runtime/pipeline/reference.h"
 
@@ -190,7 +191,11 @@ std::vector<std::string> Supervised::reset(const std::vector<std::string>& globs
   if (record_.wanted || child_)
     throw ApiError(ApiError::Conflict, "stop the pipeline before resetting it");
   if (!globs.empty()) return reset_files(load(read_source(), record_.parameters), globs);
-  reset_state(site_.state_of(name_), FileSystem::real());
+  try {
+    reset_state(site_.state_of(name_), FileSystem::real());
+  } catch (const WouldLoseRecords& refusal) {
+    throw ApiError(ApiError::Conflict, refusal.what());
+  }
   notices_.clear();
   log_.add(Level::Info, "", "reset: the next run reads everything again");
   set_state("stopped");
@@ -282,7 +287,7 @@ Json Supervised::run_worker(const std::string& mode, Lock& lock) {
   run["ended"] = timestamp();
   Json entry;
   for (const char* key : {"started", "ended", "mode", "outcome", "reason", "read", "written",
-                          "errors", "dropped", "seconds"}) {
+                          "errors", "dropped", "merged", "seconds"}) {
     if (run.contains(key)) entry[key] = run[key];
   }
   record_.add_run(entry);

@@ -39,6 +39,7 @@ Json Supervised::metrics() {
                {"written", 0},
                {"errors", 0},
                {"dropped", 0},
+               {"merged", 0},
                {"rate", 0},
                {"stages", Json::object()},
                {"links", Json::object()}};
@@ -65,7 +66,7 @@ Json Supervised::status() {
   if (record_.wanted && !child_) status["next_run"] = timestamp(absl::FromChrono(due_));
   if (child_) status["pid"] = child_->pid();
   if (!refused_.is_null()) status["refused"] = refused_;
-  for (const char* key : {"read", "written", "errors", "dropped", "rate"})
+  for (const char* key : {"read", "written", "errors", "dropped", "merged", "rate"})
     status[key] = figures.at(key);
   status["alerts"] = std::move(brief_alerts);
   return status;

@@ -89,7 +89,7 @@ std::size_t count_title_rows(const std::vector<Row>& rows) {
   if (header.cells.size() != width || header.filled() < 2 || header.has_number()) return 0;
 
   const bool set_apart = has_gap(rows[titles - 1], header);
-  const bool reads_as_title = rows[titles - 1].text.find(' ') != std::string_view::npos;
+  const bool reads_as_title = rows[titles - 1].text.contains(' ');
   return set_apart || reads_as_title || width > 2 || rows[titles + 1].has_number() ? titles : 0;
 }
 

@@ -14,8 +14,7 @@ constexpr std::string_view kNeedsQuotes =
 
 bool looks_like_formula(std::string_view text) {
   const std::size_t first = text.find_first_not_of(' ');
-  return first != std::string_view::npos &&
-         std::string_view("=+-@\t\r\n").find(text[first]) != std::string_view::npos &&
+  return first != std::string_view::npos && std::string_view("=+-@\t\r\n").contains(text[first]) &&
          !parse_double(text);
 }
 

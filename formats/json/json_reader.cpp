@@ -80,6 +80,12 @@ class JsonReader final : public Reader {
     return decoder;
   }
 
+  std::shared_ptr<const Reader> keeping_lists_whole() const override {
+    auto whole = std::make_shared<JsonReader>(*this);
+    whole->split_arrays_ = false;
+    return whole;
+  }
+
  private:
   bool split_arrays_;
 };

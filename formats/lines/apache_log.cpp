@@ -96,7 +96,7 @@ class LineParser {
     }
     values[Auth] = names == "\"\"" ? Value::text("") : value_of(names);
     // Spaces there are otherwise more likely a further field in front, such as a virtual host.
-    return !names.empty() && (values[Ident].is_null() || names.find(' ') == kNone);
+    return !names.empty() && (values[Ident].is_null() || !names.contains(' '));
   }
 
   // From after an opening quote.

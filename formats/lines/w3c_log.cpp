@@ -58,7 +58,7 @@ Value unquoted(std::string_view quoted, Arena& arena) {
 std::size_t split(std::string_view line, std::span<Value> values, Arena& arena) {
   const bool is_plain = lines::plain_length(line) == line.size();
   const std::string_view trimmed = line.substr(0, line.find_last_not_of(" \t") + 1);
-  const bool has_tabs = !is_plain && trimmed.find('\t') != kNone;
+  const bool has_tabs = !is_plain && trimmed.contains('\t');
   const char separator = has_tabs ? '\t' : ' ';
   if (!has_tabs) line = trimmed;
   std::size_t count = 0;
@@ -108,7 +108,7 @@ class W3cDecoder final : public lines::LineDecoder {
   Cut cut(std::string_view text, DecoderState state, Ending ending) const override {
     Cut cut = LineDecoder::cut(text, state, ending);
     text = text.substr(0, cut.length);
-    if (cut.kind != Cut::Records || text.find('#') == kNone) return cut;
+    if (cut.kind != Cut::Records || !text.contains('#')) return cut;
     for (lines::Splitter lines(text); !lines.done();) {
       const std::string_view line = lines.next();
       if (!names_fields(line) || line == context) continue;

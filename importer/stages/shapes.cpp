@@ -36,7 +36,7 @@ std::string own_name(const std::string& path) {
 std::string regex_of(const std::string& text) {
   std::string pattern;
   for (const char c : text) {
-    if (std::string_view(R"(\.*+?()[]{}|^$)").find(c) != std::string_view::npos) pattern += '\\';
+    if (std::string_view(R"(\.*+?()[]{}|^$)").contains(c)) pattern += '\\';
     pattern += c;
   }
   return pattern;

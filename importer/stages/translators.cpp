@@ -74,7 +74,7 @@ void translate(const std::string& stage_name, Translation& stage) {
 
 FilteredPath::FilteredPath(const std::string& source) : path(source) {
   const Strings parts = match(R"(([^$]*)\[\$\{(.*)\}\])", source);
-  if (parts.empty() || parts[2].find("${") != std::string::npos) return;
+  if (parts.empty() || parts[2].contains("${")) return;
   path = parts[1];
   condition = trimmed(parts[2]);
 }

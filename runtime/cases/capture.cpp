@@ -34,7 +34,7 @@ class InputWriter {
   InputWriter(const Preview& preview, const Redactor& redactor, Captured& result)
       : preview_(preview), redactor_(redactor), result_(result) {
     for (const PipelineStage& stage : preview.pipeline().user_stages()) {
-      if (needs_server(stage)) answers_[&stage - preview.pipeline().stages.data()];
+      if (stage.instance->traits.asks_server) answers_[&stage - preview.pipeline().stages.data()];
     }
   }
 

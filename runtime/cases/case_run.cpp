@@ -113,7 +113,7 @@ void CaseRun::place_stand_ins(const Case& test) {
     replaced[index] = true;
   }
   for (std::size_t index = 0; index < replaced.size(); ++index) {
-    if (!replaced[index] && needs_server(pipeline_.stages[index]))
+    if (!replaced[index] && pipeline_.stages[index].instance->traits.asks_server)
       replace_with_stand_in(pipeline_.stages[index], {});
   }
 }

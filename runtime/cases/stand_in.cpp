@@ -56,11 +56,6 @@ class StandInStage final : public Processor {
 
 }  // namespace
 
-bool needs_server(const PipelineStage& stage) {
-  return stage.type->role == Role::Processor &&
-         std::ranges::contains(stage_settings(*stage.type), "url", &Setting::key);
-}
-
 void replace_with_stand_in(PipelineStage& stage, std::span<const Answer> answers) {
   stage.instance = std::make_unique<StandInStage>(stage.name, std::move(stage.instance), answers);
 }

@@ -5,9 +5,6 @@
 
 namespace headrace::cases {
 
-// Whether it is a processor that would connect to something.
-bool needs_server(const PipelineStage& stage);
-
 // Has `answers`, which must outlive the stage, take its place. Its guards still apply.
 void replace_with_stand_in(PipelineStage& stage, std::span<const Answer> answers);
 

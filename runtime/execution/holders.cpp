@@ -6,6 +6,7 @@
 #include <set>
 
 #include "runtime/execution/checkpointer.h"
+#include "runtime/execution/reset.h"
 #include "runtime/json.h"
 #include "runtime/log.h"
 
@@ -41,7 +42,7 @@ void Holders::refuse_to_forget(const StateStore& store, const std::filesystem::p
   if (!exists(folder) || !ending_in(store).value("only_copy", false)) return;
   const std::vector<std::string> owners = holding_in(store);
   if (owners.empty()) return;
-  throw std::runtime_error(fmt::format(
+  throw WouldLoseRecords(fmt::format(
       "'{}' holds records whose input cannot be read again. Run the pipeline once as it was, to "
       "the end of its input, which delivers them; or delete {} to give them up",
       name_of(owners[0]), folder.native()));

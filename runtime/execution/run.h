@@ -34,10 +34,4 @@ struct RunOptions {
 // counts are then those of the last checkpoint.
 Summary run_pipeline(const Pipeline& pipeline, const RunOptions& options);
 
-// Forgets what was read, after publishing all that was committed.
-void reset_state(const std::filesystem::path& state_folder, FileSystem& files);
-// Forgets only the files whose name or path matches one of `globs`, and returns their paths.
-std::vector<std::string> reset_files(const Pipeline& pipeline,
-                                     const std::vector<std::string>& globs);
-
 }  // namespace headrace

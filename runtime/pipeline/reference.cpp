@@ -89,9 +89,7 @@ std::string format_markdown(const Setting& format) {
     std::vector<Setting> settings;
     for (Setting setting : format.children) {
       const std::string types = setting.when.key == "type" ? setting.when.value : "";
-      if (type.empty() ? !types.empty()
-                       : (' ' + types + ' ').find(' ' + type + ' ') == std::string::npos)
-        continue;
+      if (type.empty() ? !types.empty() : !(' ' + types + ' ').contains(' ' + type + ' ')) continue;
       if (!types.empty()) setting.when = {};
       settings.push_back(std::move(setting));
     }

@@ -14,7 +14,7 @@ namespace {
 
 // `values` is one word, or several joined by " or ".
 bool is_among(const std::string& word, const std::string& values) {
-  return !word.empty() && (' ' + values + ' ').find(' ' + word + ' ') != std::string::npos;
+  return !word.empty() && (' ' + values + ' ').contains(' ' + word + ' ');
 }
 
 bool applies(const Setting& setting, std::map<std::string, std::string>& chosen) {

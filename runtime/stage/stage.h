@@ -60,6 +60,8 @@ struct Traits {
   FieldUse fields;
   std::optional<OutputFolder> writes;
 
+  // The processor asks a server, so a test case needs a stand-in for it.
+  bool asks_server = false;
   // The processor is a `Holder`.
   bool holds = false;
   // It has a result only at the end of the input, so the run cannot follow for ever,

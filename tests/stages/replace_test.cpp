@@ -9,6 +9,7 @@
 #include "tests/support/faulty_disk.h"
 #include "tests/support/pipeline_test.h"
 #include "tests/support/wait_until.h"
+#include "runtime/execution/reset.h"
 
 namespace headrace::test {
 namespace {

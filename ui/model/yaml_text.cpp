@@ -155,7 +155,7 @@ class Rewriter {
       return;
 
     const bool stays_flow = is_flow(item) && !item.items.empty() && wanted.is_structured() &&
-                            dump(wanted).find("\\n") == kNone;
+                            !dump(wanted).contains("\\n");
     const std::string text = stays_flow ? ' ' + write_flow(wanted, &item)
                                         : write_value(wanted, column_of(item.key_offset), &item);
     const std::size_t end = entry_end(item);
@@ -183,7 +183,7 @@ std::optional<Json> parse_tree(const std::string& source) {
 std::string rewrite(const std::string& source, const Json& wanted) {
   if (source.starts_with("\xEF\xBB\xBF"))
     return source.substr(0, 3) + rewrite(source.substr(3), wanted);
-  if (source.find("\r\n") != kNone) {
+  if (source.contains("\r\n")) {
     return absl::StrReplaceAll(rewrite(absl::StrReplaceAll(source, {{"\r", ""}}), wanted),
                                {{"\n", "\r\n"}});
   }

@@ -6,6 +6,7 @@
 #include <QValueAxis>
 #include <deque>
 
+#include "daemon/client/counts.h"
 #include "ui/panels/run_panels.h"
 #include "ui/qt_text.h"
 #include "ui/theme.h"
@@ -114,7 +115,7 @@ QWidget* make_monitor_panel(Workspace& workspace) {
           int column = 1;
           for (const char* count : {"in", "out", "errors", "dropped"}) {
             item->setTextAlignment(column, Qt::AlignRight | Qt::AlignVCenter);
-            item->setText(column++, count_text(figures.at(count)));
+            item->setText(column++, count_text(daemon::shown_count(figures, count)));
           }
           ++row;
         }

@@ -18,7 +18,7 @@ std::optional<char> delimiter(Settings& format, std::string help, std::string fa
       {.key = "delimiter", .help = std::move(help), .fallback = fallback, .when = when_csv()});
   if (text.empty()) return std::nullopt;
   if (text == "tab" || text == "\\t") return '\t';
-  if (text.size() > 1 || std::string_view("\r\n\0", 3).find(text[0]) != std::string_view::npos) {
+  if (text.size() > 1 || std::string_view("\r\n\0", 3).contains(text[0])) {
     format.problem("delimiter", "the delimiter is one ASCII character, and no line end",
                    "Write `tab` for a tab.");
   }

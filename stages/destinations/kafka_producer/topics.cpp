@@ -81,8 +81,7 @@ void KnownTopics::read_limits(const std::string& name, Topic& topic) const {
     const char* value = rd_kafka_ConfigEntry_value(entry);
     if (value == nullptr) continue;
     if (key == "max.message.bytes") topic.max_bytes = parse_integer(value).value_or(-1);
-    if (key == "cleanup.policy")
-      topic.needs_key = std::string_view(value).find("compact") != std::string_view::npos;
+    if (key == "cleanup.policy") topic.needs_key = std::string_view(value).contains("compact");
   }
 }
 

@@ -24,7 +24,7 @@ std::string token_setting(Settings& settings) {
            "What senders give as `Authorization: Bearer TOKEN`. Best set as `${env:get('NAME')}`.",
        .kind = "secret"});
   const auto is_allowed = [](char c) {
-    return absl::ascii_isalnum(c) || std::string_view("-._~+/=").find(c) != std::string_view::npos;
+    return absl::ascii_isalnum(c) || std::string_view("-._~+/=").contains(c);
   };
   if (settings.sound() &&
       (token.size() < kShortestToken || !std::ranges::all_of(token, is_allowed))) {
@@ -160,7 +160,7 @@ class Http final : public Origin {
   Answer try_out(std::string_view body) {
     trial_.reset();
     add_raw_message(body, {}, *reader_, endpoint_.max_body_bytes, trial_);
-    if (trial_.messages[0].fault.starts_with("it is longer than")) return receiver_->too_large();
+    if (trial_.messages[0].fault.starts_with(kSourceTooLong)) return receiver_->too_large();
     decoder_->decode_input(trial_, 0);
     if (trial_.records.empty() && !trial_.unreadable.empty())
       return refusal(kBadRequest, trial_.unreadable[0].message);

@@ -45,6 +45,7 @@ class DatabaseLookup final : public Processor {
          .choices = {"error", "first", "list"}});
     if (settings.sound() && on_many_ == OnMany::List && outcome_.into().is_root())
       settings.problem("on_many", "a list of rows needs `into`");
+    traits.asks_server = true;
     cache_size_ = settings.integer({.key = "cache_size",
                                     .help = "How many answers are kept; 0 for none.",
                                     .fallback = "10000"});

@@ -1,10 +1,8 @@
 #include <fmt/format.h>
 
 #include <span>
-#include <typeinfo>
 #include <vector>
 
-#include "formats/json/json.h"
 #include "formats/messages.h"
 #include "runtime/settings/format_settings.h"
 #include "runtime/stage/catalogue.h"
@@ -34,15 +32,6 @@ std::span<const Piece> take_until(std::size_t end, std::span<const Piece>& rest,
   return taken;
 }
 
-// Where one value is wanted, `[7]` is a list, and not the record 7.
-std::shared_ptr<const Reader> keeping_arrays_whole(const std::shared_ptr<const Reader>& reader) {
-  const std::shared_ptr<Reader> json =
-      make_json_reader({.split_arrays = false, .max_record_bytes = reader->max_record_bytes()});
-  json->charset = reader->charset;
-  const auto type_of = [](const Reader& one) -> const std::type_info& { return typeid(one); };
-  return type_of(*reader) == type_of(*json) ? json : reader;
-}
-
 class Parse final : public Processor {
  public:
   static constexpr StageInfo kInfo{.type = "parse",
@@ -58,7 +47,9 @@ class Parse final : public Processor {
                      "them, and `split` makes a copy of the record for each.",
              .fallback = "one",
              .choices = {"one", "list", "split"}})) {
-    if (mode_ == Mode::One) reader_ = keeping_arrays_whole(reader_);
+    // Where one value is wanted, `[7]` is a list, and not the record 7.
+    if (auto whole = reader_->keeping_lists_whole(); whole && mode_ == Mode::One)
+      reader_ = std::move(whole);
     decoder_ = make_message_decoder(reader_);
   }
 

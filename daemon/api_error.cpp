@@ -26,4 +26,9 @@ ApiError ApiError::current() {
   }
 }
 
+ApiError body_too_large() {
+  return {ApiError::TooLarge,
+          "a request's body is at most " + std::to_string(kMaxBodyBytes) + " bytes"};
+}
+
 }  // namespace headrace::daemon

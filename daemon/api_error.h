@@ -38,4 +38,7 @@ class ApiError : public std::runtime_error {
   Json body;
 };
 
+constexpr std::size_t kMaxBodyBytes = 16'000'000;
+ApiError body_too_large();
+
 }  // namespace headrace::daemon

@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
-#include <poll.h>
 
 #include "daemon/api/server.h"
 #include "daemon/state_files.h"
@@ -40,16 +39,22 @@ void run_daemon(const DaemonOptions& options, const StopSignal& stop) {
   PreviewSessions previews(site, options.preview);
   Services services{site, supervisor, previews};
   server.start(services, tokens);
-  try {
-    files.replace_file(site.state() / kUrlFile, server.url(), Access::OwnerOnly);
-  } catch (const std::system_error& error) {
-    log(Level::Warning, "daemon", error.what());
-  }
+  const auto announce = [&](Level level) {
+    try {
+      files.replace_file(site.state() / kUrlFile, server.url(), Access::OwnerOnly);
+      return true;
+    } catch (const std::system_error& error) {
+      log(level, "daemon", error.what());
+      return false;
+    }
+  };
+  bool is_announced = announce(Level::Warning);
   log(Level::Info, "daemon",
       fmt::format("serving {} at {}", site.pipelines().native(), server.url()));
 
-  pollfd signal{stop.descriptor(), POLLIN, 0};
-  while (!stop.requested()) ::poll(&signal, 1, -1);
+  // A full disk does not stop the daemon, and clients must find it once there is room.
+  while (!stop.wait(std::chrono::seconds(is_announced ? 3600 : 1)))
+    is_announced = is_announced || announce(Level::Debug);
   log(Level::Info, "daemon", "stopping");
   supervisor.begin_shutdown();
   previews.remove_all();

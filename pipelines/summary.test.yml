@@ -19,6 +19,6 @@ cases:
       CMT,CSH,1 min
     expect:
       groups:
-        errors: [{message: "is '1 min'"}]
+        errors: [{message: "is not a number"}]
       files:
         - {vendor_id: CMT, payment_type: CSH, n: 1, seconds: 60}

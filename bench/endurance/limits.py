@@ -142,9 +142,9 @@ LIMITS = (
     Limit("bytes of a record", 64 * MB, 1000 * MB, record, "max_record_bytes"),
     Limit("bytes of text from an expression", 64 * MIB, 1000 * MB, built_text, "limit of 64 MiB"),
     Limit("bytes of a resource", 64 * MIB, 1000 * MB, resource, "limit of 64 MiB"),
-    Limit("bytes of a zstd window", 128 * MIB, 300 * MB, zstd_window, "too much memory"),
+    Limit("bytes of a zstd window", 128 * MIB, 300 * MB, zstd_window, "128 MiB"),
     # The cap also counts the index of the CSV scan: 12 times the file, of which little is touched.
-    Limit("bytes of a lookup's file", 1000 * MB, 16_000 * MB, lookup_file, "1000000000 bytes"),
+    Limit("bytes of a lookup's file", 1000 * MB, 7_000 * MB, lookup_file, "1000000000 bytes"),
     Limit("folders with a named file", 10_000, 300 * MB, named_files, "at most 10000 folders"),
     Limit("bytes of an export", 64 * MB, 500 * MB, export, "longer than 64000000 bytes"),
     Limit("bytes of a post", 256 * MB, 2000 * MB, post, "256000000 bytes"),

@@ -8,8 +8,6 @@
 // From the parts of an HTTP request to a route and its arguments. All of it throws `ApiError`.
 namespace headrace::daemon {
 
-constexpr std::size_t kMaxBodyBytes = 16'000'000;
-
 // `steps` are the path's parts, each decoded. Fills in `named`.
 const Route& find_route(const std::string& method, const std::vector<std::string>& steps,
                         std::map<std::string, std::string>& named);

@@ -58,8 +58,7 @@ std::size_t body_size(const Request& request) {
           ? parse_integer(request.get_header_value("Content-Length")).value_or(-1)
           : 0;
   if (size < 0 || static_cast<std::size_t>(size) > kMaxBodyBytes) {
-    throw ApiError(ApiError::TooLarge,
-                   fmt::format("a request's body is at most {} bytes", kMaxBodyBytes));
+    throw body_too_large();
   }
   if (size > 0 && request.is_multipart_form_data())
     throw ApiError(ApiError::BadRequest, "the body is a JSON object");

@@ -65,6 +65,8 @@ std::string Client::request(const std::string& method, const std::string& path, 
   request.path = path;
   if (!body.is_null()) {
     request.body = dump(body);
+    // The daemon would hang up while this is being sent, and its reason would be lost.
+    if (request.body.size() > kMaxBodyBytes) throw body_too_large();
     request.set_header("Content-Type", "application/json");
   }
   const httplib::Result result = http_->send(request);

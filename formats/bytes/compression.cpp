@@ -2,6 +2,7 @@
 
 #include <isa-l/igzip_lib.h>
 #include <zstd.h>
+#include <zstd_errors.h>
 
 #include <algorithm>
 #include <stdexcept>
@@ -66,6 +67,8 @@ class Unzstd final : public Decompressor {
     in.remove_prefix(from.pos);
     out = out.subspan(to.pos);
     if (ZSTD_isError(result) != 0) damage_ = ZSTD_getErrorName(result);
+    if (ZSTD_getErrorCode(result) == ZSTD_error_frameParameter_windowTooLarge)
+      damage_ = "its window is larger than 128 MiB; pack it without `--long`";
     return result == 0;
   }
 

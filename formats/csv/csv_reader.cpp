@@ -76,7 +76,19 @@ class CsvDecoder final : public Decoder {
     return {length};
   }
 
+  // A whole file goes a part at a time, since the index takes twelve times its text.
   DecoderState decode(std::string_view input, DecoderState /*state*/, Batch& batch) const override {
+    for (std::size_t size = 2 << 20; size < input.size();) {
+      const std::size_t length = whole_rows(input.substr(0, size), Ending::More);
+      if (length == 0) size *= 2;
+      add_rows(input.substr(0, length), batch);
+      input.remove_prefix(length);
+    }
+    add_rows(input, batch);
+    return 0;
+  }
+
+  void add_rows(std::string_view input, Batch& batch) const {
     thread_local CsvIndex index;
     const Shape* shape = batch.memory.shapes.of(names_, true);
     const bool all_valid = is_valid_utf8(input);
@@ -109,7 +121,6 @@ class CsvDecoder final : public Decoder {
       batch.add_unreadable(text, "CSV_QUOTE",
                            "a quoted field is not closed, or has text after its closing quote");
     });
-    return 0;
   }
 
   std::string standalone(std::string_view piece) const override {

@@ -136,6 +136,19 @@ TEST(CsvReaderTest, AnOversizedRowIsAnErrorOnItsOwn) {
               HasSubstr("max_record_bytes"));
 }
 
+TEST(CsvReaderTest, AWholeLargeSourceIsCutOnlyBetweenRows) {
+  const std::string lines(999, '\n');
+  std::string source = "id,text\n";
+  for (int row = 0; row < 5000; ++row) source += fmt::format("{},\"{}.\"\n", row, lines);
+  source += fmt::format("long,\"{}\"", std::string(3'000'000, '\n'));
+  Batch batch;
+  make_csv_reader({})->read_all(source, batch);
+  EXPECT_TRUE(batch.unreadable.empty());
+  ASSERT_EQ(batch.records.size(), 5001);
+  EXPECT_EQ(batch.records[4999].root.items()[1].as_text(), lines + '.');
+  EXPECT_EQ(batch.records[5000].root.items()[1].as_text().size(), 3'000'000);
+}
+
 TEST(CsvReaderTest, RefusesWhatIsNotUtf8Text) {
   using namespace std::string_view_literals;
   EXPECT_THAT(read_csv("x\0,\0y\0\n\0"sv), HasSubstr("UTF-16"));

@@ -55,7 +55,7 @@ TEST_F(SummariesTest, ARejectedRecordCountsNowhere) {
                        {"type: aggregate\ngroup_by: [/K]\n"
                         "fields: {/n: count, /s: {function: sum, of: /v}}"}});
   EXPECT_THAT(output(), ElementsAre(R"({"K":"a","n":1,"s":1})"));
-  EXPECT_THAT(errors("message"), ElementsAre(HasSubstr("1000 digits"), HasSubstr("/v is '1,5'")));
+  EXPECT_THAT(errors("message"), ElementsAre(HasSubstr("1000 digits"), HasSubstr(": '1,5'")));
   EXPECT_EQ(ran.counts(), "3 read, 1 written, 2 errors, 0 dropped");
 }
 

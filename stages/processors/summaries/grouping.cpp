@@ -27,8 +27,9 @@ std::string not_a_number(const FieldPath& path, const Value& value) {
   if (!value.is_text())
     return fmt::format("{} cannot be added up, since it is {}", path.text(),
                        type_name(value.type()));
-  return fmt::format("{} is '{}', which is not a number with a point and up to {} digits",
-                     path.text(), value.as_text(), ExactNumber::kMostDigits);
+  return fmt::format(
+      "{} is not a number, with any decimals after a point and up to {} digits: '{}'", path.text(),
+      ExactNumber::kMostDigits, value.as_text());
 }
 
 }  // namespace

@@ -57,13 +57,15 @@ struct Remainder {
 // Nothing unless both are numbers, within the limit on digits.
 template <typename Operation>
 std::optional<Value> calculate_exactly(Value a, Value b, Arena& arena) {
-  auto left = ExactNumber::term_of(a.is_null() ? Value::integer(0) : a, arena);
-  auto right = ExactNumber::term_of(b.is_null() ? Value::integer(0) : b, arena);
-  if (!left || !right) return std::nullopt;
-  left->kind = right->kind = ExactNumber::Kind::Decimal;
+  ExactNumber::Term left;
+  ExactNumber::Term right;
+  if ((!a.is_null() && !ExactNumber::read(a, left, arena)) ||
+      (!b.is_null() && !ExactNumber::read(b, right, arena)))
+    return std::nullopt;
+  left.kind = right.kind = ExactNumber::Kind::Decimal;
   ExactNumber result;
-  result.add(*left);
-  Operation::decimals(result, *right);
+  result.add(left);
+  Operation::decimals(result, right);
   return result.value(arena);
 }
 

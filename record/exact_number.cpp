@@ -64,36 +64,36 @@ ExactNumber::ExactNumber(ExactNumber&&) noexcept = default;
 ExactNumber& ExactNumber::operator=(ExactNumber&&) noexcept = default;
 ExactNumber::~ExactNumber() = default;
 
-std::optional<ExactNumber::Term> ExactNumber::term_of(const Value& value, Arena& arena) {
+bool ExactNumber::read(const Value& value, Term& term, Arena& arena) {
   const Type type = value.type();
-  if (type == Type::Integer) return Term{value.as_integer()};
-  if (type == Type::Text) {
-    if (const auto whole = parse_integer(value.as_text())) return Term{*whole};
+  if (type == Type::Integer || type == Type::Text) {
+    const auto whole = type == Type::Text ? parse_integer(value.as_text()) : value.as_integer();
+    term = {.units = whole.value_or(0)};
+    if (whole) return true;
   } else if (type != Type::Double && type != Type::Decimal) {
-    return std::nullopt;
+    return false;
   }
   const std::optional<Digits> digits = Digits::of(spell(value, arena));
-  if (!digits) return std::nullopt;
+  if (!digits) return false;
   const std::int64_t scale = std::max(digits->scale(), places_in(digits->text()));
-  if (scale > kMostDigits || digits->count() - digits->scale() > kMostDigits) return std::nullopt;
+  if (scale > kMostDigits || digits->count() - digits->scale() > kMostDigits) return false;
 
-  Term term{.scale = static_cast<int>(scale),
-            .kind = type == Type::Double                 ? Kind::Double
-                    : type == Type::Decimal || scale > 0 ? Kind::Decimal
-                                                         : Kind::Integer,
-            .is_negative = digits->text().starts_with('-'),
-            .zeros = static_cast<int>(scale - digits->scale()),
-            .digits = digits->significant()};
-  if (digits->count() + term.zeros > kDigitsOfAnInteger) return term;
+  term = {.scale = static_cast<int>(scale),
+          .kind = type == Type::Double                 ? Kind::Double
+                  : type == Type::Decimal || scale > 0 ? Kind::Decimal
+                                                       : Kind::Integer,
+          .is_negative = digits->text().starts_with('-'),
+          .zeros = static_cast<int>(scale - digits->scale()),
+          .digits = digits->significant()};
+  if (digits->count() + term.zeros > kDigitsOfAnInteger) return true;
   for (const char digit : std::exchange(term.digits, {})) {
     if (digit != '.') term.units = 10 * term.units + (digit - '0');
   }
   term.units *= (term.is_negative ? -1 : 1) * kPowersOfTen[term.zeros];
-  return term;
+  return true;
 }
 
-void ExactNumber::add(const Term& term) {
-  kind_ = std::max(kind_, term.kind);
+void ExactNumber::add_scaled(const Term& term) {
   if (term.scale > scale_) rescale(term.scale);
   const int shift = scale_ - term.scale;
   if (__int128 sum = 0;

@@ -1,8 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <memory>
-#include <optional>
 #include <string>
 
 #include "record/value.h"
@@ -27,15 +27,22 @@ class ExactNumber {
     int zeros = 0;
     std::string_view digits;  // There may be a sign, and a point among them.
   };
-  // Nothing unless it is a number, or text that spells one, within the limit.
-  static std::optional<Term> term_of(const Value& value, Arena& arena);
+  // False unless it is a number, or text that spells one, within the limit.
+  static bool read(const Value& value, Term& term, Arena& arena);
 
   ExactNumber();
   ExactNumber(ExactNumber&&) noexcept;
   ExactNumber& operator=(ExactNumber&&) noexcept;
   ~ExactNumber();
 
-  void add(const Term& term);
+  void add(const Term& term) {
+    kind_ = std::max(kind_, term.kind);
+    __int128 sum = 0;
+    if (term.scale != scale_ || !term.digits.empty() ||
+        __builtin_add_overflow(small_, term.units, &sum))
+      return add_scaled(term);
+    small_ = sum;
+  }
   void multiply(const Term& term);
   // As one term, whose digits are in `text`.
   Term as_term(std::string& text) const;
@@ -47,6 +54,7 @@ class ExactNumber {
  private:
   struct Large;
 
+  void add_scaled(const Term& term);
   void rescale(int scale);
   Large& move_to_large();
   std::string units() const;

@@ -34,6 +34,7 @@ void fill_values(const CsvRow& row, char delimiter, const CsvDialect& dialect, V
       from = end + 1;
     }
   } else {
+#pragma GCC unroll 4
     for (const std::uint32_t end : row.ends) {
       *value++ = Value::text({base + from, end - from}, plain);
       from = end + 1;

@@ -1,6 +1,7 @@
 #include "formats/csv/csv_scan.h"
 
 #include <array>
+#include <bit>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "formats/csv/csv_scan.cpp"
@@ -90,6 +91,25 @@ HWY_INLINE std::uint32_t* append_dense(Bits bits, std::uint32_t base, std::uint3
   return out;
 }
 
+// The last set bit of all blocks. Which block has it cannot be predicted, so there is no branch.
+class LastBit {
+ public:
+  HWY_INLINE void offer(Bits bits, std::size_t base) {
+    const Bits is_kept = Bits{0} - (bits == 0 ? 1 : 0);
+    bits_ = (bits_ & is_kept) | bits;
+    base_ = (base_ & is_kept) | (base & ~is_kept);
+  }
+  std::size_t after() const { return base_ + std::bit_width(bits_); }
+
+ private:
+  Bits bits_ = 0;
+  std::size_t base_ = 0;
+};
+
+std::size_t after_last(const Positions& positions) {
+  return positions.end == positions.begin() ? 0 : positions.end[-1] + 1;
+}
+
 template <bool kIndexed>
 CsvScan scan_blocks(std::string_view text, char delimiter, CsvIndex* index) {
   const auto* bytes = reinterpret_cast<const std::uint8_t*>(text.data());
@@ -98,6 +118,11 @@ CsvScan scan_blocks(std::string_view text, char delimiter, CsvIndex* index) {
   Bits was_inside = 0;  // All ones or all zeros.
   Bits was_separator = 1;
   Bits was_closer = 0;
+  LastBit last_line_end;
+  LastBit last_separator;
+  // Copies, which unlike the index's own can stay in registers.
+  std::uint32_t* separators_end = kIndexed ? index->separators.end : nullptr;
+  std::uint32_t* line_ends_end = kIndexed ? index->line_ends.end : nullptr;
 
   for (std::size_t base = 0; base < text.size() && scan.stop == CsvScan::AtEnd; base += kBlock) {
     const Classes found = classify(bytes + base, static_cast<std::uint8_t>(delimiter));
@@ -131,19 +156,26 @@ CsvScan scan_blocks(std::string_view text, char delimiter, CsvIndex* index) {
     was_separator = breaks >> 63;
     separators &= valid;
     const Bits line_ends = separators & found.line_ends;
-    const auto after_last = [&](Bits bits, std::size_t otherwise) HWY_ATTR {
-      return bits == 0 ? otherwise : base + kBlock - hwy::Num0BitsAboveMS1Bit_Nonzero64(bits);
-    };
-    scan.rows_end = after_last(line_ends, scan.rows_end);
-    scan.field_start = after_last(separators, scan.field_start);
-    if constexpr (kIndexed) {
+    if constexpr (!kIndexed) {
+      last_line_end.offer(line_ends, base);
+      last_separator.offer(separators, base);
+    } else {
       const auto at = static_cast<std::uint32_t>(base);
-      index->separators.end = append_dense(separators, at, index->separators.end);
-      index->line_ends.end = append_sparse(line_ends, at, index->line_ends.end);
+      separators_end = append_dense(separators, at, separators_end);
+      line_ends_end = append_sparse(line_ends, at, line_ends_end);
       if ((specials & valid) != 0) {
         index->specials.end = append_sparse(specials & valid, at, index->specials.end);
       }
     }
+  }
+  if constexpr (kIndexed) {
+    index->separators.end = separators_end;
+    index->line_ends.end = line_ends_end;
+    scan.rows_end = after_last(index->line_ends);
+    scan.field_start = after_last(index->separators);
+  } else {
+    scan.rows_end = last_line_end.after();
+    scan.field_start = last_separator.after();
   }
   if (scan.stop == CsvScan::AtEnd && was_inside != 0) scan.stop = CsvScan::InsideQuotes;
   return scan;

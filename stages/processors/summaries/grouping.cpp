@@ -17,13 +17,17 @@ constexpr std::size_t kBytesPerHashSlot = 48;
 // Numbers are the same if their values are. Text is the same only as it is spelled.
 void append_identity(const Value& value, Buffer& key, Arena& arena) {
   const Type type = value.type();
+  if (type == Type::Text) [[likely]] {
+    key.append(static_cast<char>(type));
+    return pack_text(value.as_text(), key);
+  }
   if (type != Type::Integer && type != Type::Double && type != Type::Decimal)
     return append_key(value, key, arena);
   key.append(static_cast<char>(Type::Integer));
   append_order_key(value, {}, key, arena);
 }
 
-std::string not_a_number(const FieldPath& path, const Value& value) {
+[[gnu::cold, gnu::noinline]] std::string not_a_number(const FieldPath& path, const Value& value) {
   if (!value.is_text())
     return fmt::format("{} cannot be added up, since it is {}", path.text(),
                        type_name(value.type()));
@@ -81,16 +85,17 @@ void Grouping::add_name(const FieldPath& path, Settings& settings, std::string_v
   traits.fields.adds.push_back(FieldPath().child(name));
 }
 
-void Grouping::process(Work& work) {
+// It is the whole of the ordered step, so all that it calls for each record is inlined.
+[[gnu::flatten]] void Grouping::process(Work& work) {
   windows_->tick();
   for (const Record& record : work.records()) {
-    const std::optional<std::int64_t> window = windows_->admit(record, work);
-    if (!window) continue;
-    if (!read_inputs(record, *window, work)) {
+    const std::int64_t window = windows_->admit(record, work);
+    if (window == Windows::kNever) continue;
+    if (!read_inputs(record, window, work)) {
       work.reject(record, "AGGREGATE", work.evaluation.error);
       continue;
     }
-    accumulate(find_group(*window, work.memory().arena), work.memory().arena);
+    accumulate(find_group(window, work.memory().arena), work.memory().arena);
     // The store may take two thirds, and vectors that grow need room to move.
     if (bytes_ > memory_ / 6) flush();
   }
@@ -116,18 +121,18 @@ bool Grouping::read_inputs(const Record& record, std::int64_t window, Work& work
     inputs_[at].value = is_blank(value) ? nullptr : &value;
     if (is_blank(value) || (column.measure != Measure::Sum && column.measure != Measure::Mean))
       continue;
-    if (const auto term = ExactNumber::term_of(value, arena)) {
-      inputs_[at].term = *term;
-    } else {
+    if (!ExactNumber::read(value, inputs_[at].term, arena)) [[unlikely]]
       evaluation.fail(not_a_number(column.of, value));
-    }
   }
   return !evaluation.failed();
 }
 
 std::size_t Grouping::find_group(std::int64_t window, Arena& arena) {
-  if (const auto known = numbers_.find(identity_.view()); known != numbers_.end())
-    return known->second;
+  const auto known = numbers_.find(absl::string_view(identity_.view().data(), identity_.size()));
+  return known != numbers_.end() ? known->second : add_group(window, arena);
+}
+
+std::size_t Grouping::add_group(std::int64_t window, Arena& arena) {
   Group& group = groups_.emplace_back();
   start_key(window, scratch_);
   for (const Value* value : key_values_) append_order_key(*value, {}, scratch_, arena);
@@ -136,7 +141,8 @@ std::size_t Grouping::find_group(std::int64_t window, Arena& arena) {
   scratch_.truncate(0);
   for (const Value* value : key_values_) pack_value(*value, scratch_);
   group.values = arena_.copy(scratch_.view());
-  numbers_.emplace(group.key.substr(group.key.size() - identity_.size()), groups_.size() - 1);
+  numbers_.emplace(absl::string_view(group.key.end() - identity_.size(), identity_.size()),
+                   groups_.size() - 1);
   accumulators_.resize(groups_.size() * columns_.size());
   bytes_ += group.key.size() + group.values.size() + sizeof group + kBytesPerHashSlot +
             columns_.size() * sizeof(Accumulator);
@@ -158,18 +164,22 @@ void Grouping::accumulate(std::size_t group, Arena& arena) {
         accumulator.add(input.term);
         break;
       case Measure::CountDistinct:
-        scratch_.truncate(0);
-        scratch_.append(groups_[group].key);
-        pack_number(at, scratch_);
-        append_identity(*input.value, scratch_, arena);
-        if (distinct_.contains(scratch_.view())) break;
-        distinct_.insert(arena_.copy(scratch_.view()));
-        bytes_ += scratch_.size() + kBytesPerHashSlot;
+        add_distinct(group, at, arena);
         break;
       default:
         bytes_ += accumulator.offer(measure, *input.value, scratch_, arena);
     }
   }
+}
+
+void Grouping::add_distinct(std::size_t group, std::size_t column, Arena& arena) {
+  scratch_.truncate(0);
+  scratch_.append(groups_[group].key);
+  pack_number(column, scratch_);
+  append_identity(*inputs_[column].value, scratch_, arena);
+  if (distinct_.contains(scratch_.view())) return;
+  distinct_.insert(arena_.copy(scratch_.view()));
+  bytes_ += scratch_.size() + kBytesPerHashSlot;
 }
 
 void Grouping::pack(const Group& group, std::span<const Accumulator> accumulators,
@@ -222,7 +232,7 @@ void Grouping::flush() {
 void Grouping::end_with_nothing() {
   if (!keys_.empty() || windows_->are_set()) return;
   identity_.truncate(0);
-  find_group(0, arena_);
+  add_group(0, arena_);
 }
 
 Value Grouping::result_of(const Part& part, Memory& memory) const {

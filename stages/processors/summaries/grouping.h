@@ -48,14 +48,16 @@ class Grouping : public SortingHolder {
   };
 
   SortedStore::Combine combiner() const final;
-  void flush() final;
+  [[gnu::noinline]] void flush() final;
   void end_with_nothing() final;
   Released write_due(Buffer& block, std::size_t bytes) final;
 
   void add_name(const FieldPath& path, Settings& settings, std::string_view setting);
   bool read_inputs(const Record& record, std::int64_t window, Work& work);
   std::size_t find_group(std::int64_t window, Arena& arena);
+  [[gnu::noinline]] std::size_t add_group(std::int64_t window, Arena& arena);
   void accumulate(std::size_t group, Arena& arena);
+  [[gnu::noinline]] void add_distinct(std::size_t group, std::size_t column, Arena& arena);
   void pack(const Group& group, std::span<const Accumulator> accumulators, Buffer& out) const;
   void add_packed(std::string_view payload, Part& part) const;
   Value result_of(const Part& part, Memory& memory) const;
@@ -71,7 +73,7 @@ class Grouping : public SortingHolder {
   Buffer scratch_;
 
   Arena arena_;
-  absl::flat_hash_map<std::string_view, std::size_t> numbers_;  // Of the groups, by identity.
+  absl::flat_hash_map<absl::string_view, std::size_t> numbers_;  // Of the groups, by identity.
   std::vector<Group> groups_;
   std::vector<Accumulator> accumulators_;  // A row for each group.
   absl::flat_hash_set<std::string_view> distinct_;

@@ -32,9 +32,9 @@ class Head final : public Holder {
   void process(Work& work) override {
     windows_.tick();
     for (const Record& record : work.records()) {
-      const std::optional<std::int64_t> window = windows_.admit(record, work);
-      if (!window) continue;
-      if (std::int64_t& passed = passed_[*window]; passed < most_) {
+      const std::int64_t window = windows_.admit(record, work);
+      if (window == Windows::kNever) continue;
+      if (std::int64_t& passed = passed_[window]; passed < most_) {
         ++passed;
         work.emit(record);
       } else {

@@ -44,10 +44,10 @@ class Sort final : public SortingHolder {
     RecordPacker packer;
     windows_->tick();
     for (const Record& record : work.records()) {
-      const std::optional<std::int64_t> window = windows_->admit(record, work);
-      if (!window) continue;
+      const std::int64_t window = windows_->admit(record, work);
+      if (window == Windows::kNever) continue;
       work.evaluation.start(record);
-      start_key(*window, key_);
+      start_key(window, key_);
       for (const Key& key : keys_) {
         append_order_key(field_of(key.path, record, work.evaluation), key.ordering, key_,
                          work.memory().arena);

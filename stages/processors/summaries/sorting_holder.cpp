@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "runtime/stage/record_changes.h"
-#include "stages/processors/summaries/order_key.h"
 
 namespace headrace {
 namespace {
@@ -40,19 +39,12 @@ void SortingHolder::open(const Opening& opening) {
   seal();
 }
 
-const Value& SortingHolder::field_of(const FieldPath& path, const Record& record,
-                                     Evaluation& evaluation) {
+const Value& SortingHolder::absent_field(const FieldPath& path, const Record& record,
+                                         Evaluation& evaluation) {
   static constexpr Value kNull;
-  const Value* value = path.find(record.root);
-  if (value != nullptr) return *value;
   if (record.root.is_map() && record.root.shape()->from_header() && path.depth() == 1)
     require_field(path, record, evaluation);
   return kNull;
-}
-
-void SortingHolder::start_key(std::int64_t window, Buffer& key) const {
-  key.truncate(0);
-  if (windows_->are_set()) append_ordered(window, key);
 }
 
 bool SortingHolder::is_due(std::string_view key) const {

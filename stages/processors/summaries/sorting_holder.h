@@ -5,6 +5,7 @@
 
 #include "runtime/holding/sorted_store.h"
 #include "runtime/stage/holder.h"
+#include "stages/processors/summaries/order_key.h"
 #include "stages/processors/summaries/windows.h"
 
 namespace headrace {
@@ -36,8 +37,15 @@ class SortingHolder : public Holder {
 
   // Null for a field that the record lacks. But a row has all of its header's columns, so there the
   // name must be wrong, and this fails.
-  static const Value& field_of(const FieldPath& path, const Record& record, Evaluation& evaluation);
-  void start_key(std::int64_t window, Buffer& key) const;
+  static const Value& field_of(const FieldPath& path, const Record& record,
+                               Evaluation& evaluation) {
+    const Value* value = path.find(record.root);
+    return value != nullptr ? *value : absent_field(path, record, evaluation);
+  }
+  void start_key(std::int64_t window, Buffer& key) const {
+    key.truncate(0);
+    if (windows_->are_set()) append_ordered(window, key);
+  }
   bool is_due(std::string_view key) const;
 
   std::string name_;
@@ -46,6 +54,8 @@ class SortingHolder : public Holder {
   std::optional<SortedStore> store_;
 
  private:
+  [[gnu::cold]] static const Value& absent_field(const FieldPath& path, const Record& record,
+                                                 Evaluation& evaluation);
   void seal();
   void look_for_due();
 

@@ -107,12 +107,12 @@ void Windows::tick() {
   }
 }
 
-std::optional<std::int64_t> Windows::admit_by_time(const Record& record, Work& work) {
+std::int64_t Windows::admit_by_time(const Record& record, Work& work) {
   work.evaluation.start(record);
   const std::int64_t time = time_in(time_, record, work.evaluation);
   if (work.evaluation.failed()) {
     work.reject(record, "WINDOW_TIME", work.evaluation.error);
-    return std::nullopt;
+    return kNever;
   }
   has_arrivals_ = true;
   if (time >= closed_before_) {
@@ -128,7 +128,7 @@ std::optional<std::int64_t> Windows::admit_by_time(const Record& record, Work& w
                 fmt::format("the record is late: the windows before {} are closed",
                             spell(Value::datetime(closed_before_), work.memory().arena)));
   }
-  return std::nullopt;
+  return kNever;
 }
 
 }  // namespace headrace

@@ -2,7 +2,6 @@
 
 #include <chrono>
 #include <limits>
-#include <optional>
 
 #include "runtime/json.h"
 #include "runtime/stage/stage.h"
@@ -25,8 +24,9 @@ class Windows {
   void open(const Environment& environment, const Json& saved);
   Json save() const { return {{"closed_before", closed_before_}, {"newest", newest_}}; }
 
-  // Nothing if the record is late or has no time, and then it has been dealt with.
-  std::optional<std::int64_t> admit(const Record& record, Work& work) {
+  // The record's window. `kNever` if it is late or has no time, and then it has been dealt with.
+  static constexpr std::int64_t kNever = std::numeric_limits<std::int64_t>::min();
+  std::int64_t admit(const Record& record, Work& work) {
     if (size_ == 0) return 0;
     return time_.is_root() ? std::max(start_of(now_), closed_before_) : admit_by_time(record, work);
   }
@@ -38,10 +38,9 @@ class Windows {
  private:
   using Clock = std::chrono::steady_clock;
   enum class Late : std::uint8_t { Error, Route, Drop };
-  static constexpr std::int64_t kNever = std::numeric_limits<std::int64_t>::min();
 
   void read(Settings& settings);
-  std::optional<std::int64_t> admit_by_time(const Record& record, Work& work);
+  [[gnu::noinline]] std::int64_t admit_by_time(const Record& record, Work& work);
   std::int64_t start_of(std::int64_t time) const;
   void close_before(std::int64_t time);
 

@@ -44,7 +44,7 @@ Diagnosis diagnose(const Handle& handle) {
 
 // PostgreSQL's driver gives a refused login the SQLSTATE of an unreachable server.
 bool is_refused_login(std::string_view message) {
-  const auto has = [&](std::string_view part) { return message.find(part) != message.npos; };
+  const auto has = [&](std::string_view part) { return message.contains(part); };
   return has("authentication failed") || has("no password supplied") || has("does not exist") ||
          has("pg_hba.conf");
 }

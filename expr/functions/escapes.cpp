@@ -37,9 +37,7 @@ bool copy_until(char stop, Text& text, TextBuilder& out) {
 
 Text url_encode(Evaluation& evaluation, Text text, const Charset* charset) {
   constexpr Text kHex = "0123456789ABCDEF";
-  const auto stays = [](char c) {
-    return absl::ascii_isalnum(c) || Text(" -_.*").find(c) != Text::npos;
-  };
+  const auto stays = [](char c) { return absl::ascii_isalnum(c) || Text(" -_.*").contains(c); };
   TextBuilder out(evaluation, text.size() * 2);
   while (!text.empty()) {
     const Text run(text.begin(), std::ranges::find_if(text, stays));

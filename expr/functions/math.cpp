@@ -13,7 +13,7 @@ namespace {
 Value number_of(Evaluation& evaluation, Value value) {
   if (value.is_null() || is_number(value)) return value;
   if (is_empty(value) && value.is_text()) return evaluation.fail("'' is not a number");
-  if (value.is_text() && value.as_text().find('.') != Text::npos) {
+  if (value.is_text() && value.as_text().contains('.')) {
     return Value::real(to_double(evaluation, value));
   }
   return Value::integer(to_integer(evaluation, value));

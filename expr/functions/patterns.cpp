@@ -51,7 +51,7 @@ Text expand(Text replacement, std::span<const Text> groups, TextBuilder& out) {
 
 Text replace_all(Evaluation& evaluation, Text text, const Regex* regex, Text replacement) {
   if (text.empty()) text = "";  // Matches are measured from its data.
-  const bool uses_groups = replacement.find('$') != Text::npos;
+  const bool uses_groups = replacement.contains('$');
   const std::span<Text> groups =
       room_for_groups(evaluation, uses_groups ? regex->group_count() : 0);
   if (!regex->search(text, 0, groups)) return text;

@@ -155,7 +155,7 @@ std::span<const Function> text_functions() {
       {"str:indexOf(text, part)", "Where the part first starts, or -1.", index_of<false>},
       {"str:lastIndexOf(text, part)", "Where the part last starts, or -1.", index_of<true>},
       {"str:contains(text, part)", "Whether the part is anywhere in the text.",
-       +[](Evaluation&, Text text, Text part) { return text.find(part) != Text::npos; }},
+       +[](Evaluation&, Text text, Text part) { return text.contains(part); }},
       {"str:startsWith(text, part)", "Whether the text starts with the part.", starts_with},
       {"str:endsWith(text, part)", "Whether the text ends with the part.",
        +[](Evaluation&, Text text, Text part) { return text.ends_with(part); }},

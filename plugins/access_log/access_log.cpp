@@ -71,7 +71,7 @@ class AccessLog final : public Processor {
   }
 
   bool is_wanted(std::string_view page) const {
-    const auto is_in_page = [&](const std::string& part) { return page.find(part) != page.npos; };
+    const auto is_in_page = [&](const std::string& part) { return page.contains(part); };
     return includes_.empty() ? std::ranges::none_of(excludes_, is_in_page)
                              : std::ranges::any_of(includes_, is_in_page);
   }

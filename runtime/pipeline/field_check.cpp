@@ -45,7 +45,7 @@ std::size_t find_step(std::string_view text, std::string_view name) {
   for (std::size_t at = text.find(name, 1); at != text.npos; at = text.find(name, at + 1)) {
     const std::string_view rest = text.substr(at + name.size());
     const bool ends = rest.empty() || !(absl::ascii_isalnum(rest[0]) || rest[0] == '_');
-    if (ends && std::string_view("/.'\"").find(text[at - 1]) != text.npos) return at;
+    if (ends && std::string_view("/.'\"").contains(text[at - 1])) return at;
   }
   return text.npos;
 }

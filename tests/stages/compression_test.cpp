@@ -103,8 +103,7 @@ TEST_P(CompressionTest, AFileThatIsStillBeingCopiedIsWaitedFor) {
     ASSERT_TRUE(wait_until([&] { return published_files(folder / "out").size() > files; }));
     files = published_files(folder / "out").size();
   }
-  ASSERT_TRUE(wait_until(
-      [&] { return published_text(folder / "out").contains("\"300000\""); }));
+  ASSERT_TRUE(wait_until([&] { return published_text(folder / "out").contains("\"300000\""); }));
   const Strings lines = output();
   EXPECT_EQ(lines.size(), 300'000);
   EXPECT_THAT(errors("code"), IsEmpty());

@@ -5,11 +5,11 @@
 
 #include <csignal>
 
+#include "runtime/execution/reset.h"
 #include "runtime/execution/run.h"
 #include "tests/support/faulty_disk.h"
 #include "tests/support/pipeline_test.h"
 #include "tests/support/wait_until.h"
-#include "runtime/execution/reset.h"
 
 namespace headrace::test {
 namespace {

@@ -42,3 +42,8 @@ foreach(file IN LISTS template)
   cmake_path(GET file FILENAME name)
   configure_file(${file} share/headrace/plugin-template/${name} COPYONLY)
 endforeach()
+
+# Never built here. It tells the linter how the examples and the template are compiled.
+file(GLOB examples CONFIGURE_DEPENDS plugins/*/*.cpp)
+add_library(headrace_plugin_examples OBJECT EXCLUDE_FROM_ALL ${examples})
+target_link_libraries(headrace_plugin_examples PRIVATE headrace_runtime)

@@ -28,7 +28,7 @@ std::optional<fs::path> absolute_folder_in(const char* variable) {
 }
 
 void check_stamp(const fs::path& file) {
-  const std::optional<std::string> stamp = stamp_of(file);
+  const std::optional<std::string> stamp = api_stamp_of(file);
   if (!stamp) throw std::runtime_error("it is damaged, or was not built by `headrace_add_plugin`");
   if (*stamp != api_version()) {
     throw std::runtime_error(

@@ -29,7 +29,7 @@ std::string short_text_at(const Descriptor& file, std::uint64_t offset) {
 
 std::string_view api_version() { return HEADRACE_API_VERSION; }
 
-std::optional<std::string> stamp_of(const std::filesystem::path& library) {
+std::optional<std::string> api_stamp_of(const std::filesystem::path& library) {
   const Descriptor file = Descriptor::open(library, O_RDONLY | O_NONBLOCK);
   ElfW(Ehdr) header{};
   if (!read_at(file, 0, header) || std::memcmp(header.e_ident, ELFMAG, SELFMAG) != 0)

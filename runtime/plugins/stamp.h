@@ -13,6 +13,6 @@ std::string_view api_version();
 
 // The one that `headrace_add_plugin` stamped on a library, read without loading it. Nothing if the
 // file has none, is cut short or is no library. Throws `std::system_error`.
-std::optional<std::string> stamp_of(const std::filesystem::path& library);
+std::optional<std::string> api_stamp_of(const std::filesystem::path& library);
 
 }  // namespace headrace

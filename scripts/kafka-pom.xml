@@ -1,5 +1,5 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- The broker that scripts/kafka runs. -->
+<!-- The broker that scripts/kafka runs. docs/kafka.md says why it is not the latest. -->
 <project xmlns="http://maven.apache.org/POM/4.0.0">
   <modelVersion>4.0.0</modelVersion>
   <groupId>headrace</groupId>
@@ -15,7 +15,7 @@
     <dependency>
       <groupId>org.apache.kafka</groupId>
       <artifactId>kafka_2.13</artifactId>
-      <version>4.4.0</version>
+      <version>4.1.0</version>
     </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>

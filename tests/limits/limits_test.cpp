@@ -398,6 +398,8 @@ std::vector<ApiLimit> api_limits() {
 }
 
 TEST_P(ApiLimits, Hold) {
+  if (kDaemonMemory == RLIM_INFINITY && GetParam().works > 1'000'000)
+    GTEST_SKIP() << "under a sanitizer, so many bytes run into the limits on time";
   launch();
   if (const rlimit cap{kDaemonMemory, kDaemonMemory}; kDaemonMemory != RLIM_INFINITY) {
     ASSERT_EQ(::prlimit(server->id(), RLIMIT_DATA, &cap, nullptr), 0);

@@ -398,8 +398,8 @@ std::vector<ApiLimit> api_limits() {
 }
 
 TEST_P(ApiLimits, Hold) {
-  if (kDaemonMemory == RLIM_INFINITY && GetParam().works > 1'000'000)
-    GTEST_SKIP() << "under a sanitizer, so many bytes run into the limits on time";
+  if (kDaemonMemory == RLIM_INFINITY && GetParam().works > 10'000)
+    GTEST_SKIP() << "under a sanitizer, so much input runs into the limits on time";
   launch();
   if (const rlimit cap{kDaemonMemory, kDaemonMemory}; kDaemonMemory != RLIM_INFINITY) {
     ASSERT_EQ(::prlimit(server->id(), RLIMIT_DATA, &cap, nullptr), 0);

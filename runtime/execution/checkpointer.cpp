@@ -17,6 +17,14 @@ void run_all(const Chunk::Actions::List& actions) {
 
 }  // namespace
 
+std::string stage_of_owner(const std::string& owner) { return owner.substr(owner.find('/') + 1); }
+
+void erase_owner(const StateStore& store, const std::string& owner, StateChanges& changes) {
+  store.each(owner, [&](std::string_view key, std::string_view /*value*/) {
+    StateWriter(changes, owner).erase(std::string(key));
+  });
+}
+
 void Checkpointer::enrol(Destination& destination, std::string owner) {
   members_.push_back({&destination, std::move(owner)});
 }
@@ -32,7 +40,7 @@ void Checkpointer::enrol_absent(const Environment& environment) {
     if (type == catalogue().end() || type->second.make_finisher == nullptr) continue;
     if (is_enrolled(owner)) continue;
     Destination& finisher = *finishers_.emplace_back(type->second.make_finisher());
-    finisher.open({environment, owner.substr(slash + 1), SavedState(store_, owner)});
+    finisher.open({environment, stage_of_owner(owner), SavedState(store_, owner)});
     enrol(finisher, owner);
   }
 }
@@ -40,9 +48,7 @@ void Checkpointer::enrol_absent(const Environment& environment) {
 void Checkpointer::forget_the_rest() {
   for (const std::string& owner : store_.owners()) {
     if (is_enrolled(owner) || owner == Outbox::kOwner || owner == Transactions::kOwner) continue;
-    store_.each(owner, [&](std::string_view key, std::string_view /*value*/) {
-      StateWriter(changes_, owner).erase(std::string(key));
-    });
+    erase_owner(store_, owner, changes_);
   }
 }
 
@@ -63,7 +69,7 @@ void Checkpointer::take(bool finishing) {
     StateWriter state(changes_, member.owner);
     member.destination->sync(state, finishing);
     for (Event& event : member.destination->take_events()) {
-      outbox_.add(member.owner.substr(member.owner.find('/') + 1), std::move(event), changes_);
+      outbox_.add(stage_of_owner(member.owner), std::move(event), changes_);
     }
   }
   transactions_.commit(changes_, store_);

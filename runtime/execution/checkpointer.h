@@ -16,6 +16,11 @@ namespace headrace {
 constexpr const char* kRunOwner = "run";
 constexpr const char* kWasResetKey = "was_reset";
 
+// A stage's name, from its name in the state.
+std::string stage_of_owner(const std::string& owner);
+// Adds the erasure of all that `owner` has in the store to `changes`.
+void erase_owner(const StateStore& store, const std::string& owner, StateChanges& changes);
+
 // Commits the state and the destinations' output as one: sync, commit, publish.
 class Checkpointer {
  public:

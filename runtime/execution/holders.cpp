@@ -27,8 +27,6 @@ std::vector<std::string> holding_in(const StateStore& store) {
   return owners;
 }
 
-std::string name_of(const std::string& owner) { return owner.substr(owner.find('/') + 1); }
-
 }  // namespace
 
 Holders::Holders(const Pipeline& pipeline) : pipeline_(pipeline) {
@@ -45,21 +43,18 @@ void Holders::refuse_to_forget(const StateStore& store, const std::filesystem::p
   throw WouldLoseRecords(fmt::format(
       "'{}' holds records whose input cannot be read again. Run the pipeline once as it was, to "
       "the end of its input, which delivers them; or delete {} to give them up",
-      name_of(owners[0]), folder.native()));
+      stage_of_owner(owners[0]), folder.native()));
 }
 
 void Holders::drop_what_a_pipe_left(StateStore& store) const {
   if (!ending_in(store).value("of_one_pipe", false)) return;
   std::vector<std::string> owners = holding_in(store);
   for (const std::string& owner : owners)
-    log(Level::Warning, name_of(owner), "what an unfinished run took from its pipe is dropped");
+    log(Level::Warning, stage_of_owner(owner),
+        "what an unfinished run took from its pipe is dropped");
   for (const PipelineStage* stage : stages_) owners.push_back(stage->owner);
   StateChanges changes{{{kRunOwner, kEndingKey}, std::nullopt}};
-  for (const std::string& owner : owners) {
-    store.each(owner, [&](std::string_view key, std::string_view /*value*/) {
-      StateWriter(changes, owner).erase(std::string(key));
-    });
-  }
+  for (const std::string& owner : owners) erase_owner(store, owner, changes);
   store.commit(changes);
 }
 
@@ -75,7 +70,7 @@ void Holders::resume(const StateStore& store, const Environment& environment) {
     throw std::runtime_error(fmt::format(
         "the stage '{}' holds records from an earlier run, and is no longer in the pipeline. Run "
         "the pipeline once as it was, or read everything again with --fresh",
-        name_of(owner)));
+        stage_of_owner(owner)));
   }
   // Replayed records join those of an unfinished run, which has more to read.
   keeps_holding_ = environment.replay && inherited_;

@@ -260,15 +260,20 @@ TEST_F(Supervision, TakesOverAValidChangeAndRefusesAnother) {
   EXPECT_EQ(output("tag"), (Strings{"one", "two", "two", "three"}));
 }
 
+// For that process alone. Returns 0 on success.
+int set_disk_full(pid_t process, bool is_full) {
+  rlimit limit{};
+  ::getrlimit(RLIMIT_FSIZE, &limit);
+  if (is_full) limit.rlim_cur = 1;
+  return ::prlimit(process, RLIMIT_FSIZE, &limit, nullptr);
+}
+
 TEST_F(Supervision, PausesWhileNothingCanBeWritten) {
   serve(prompt_chain());
   const pid_t worker = await("state", "running").at("pid");
-  rlimit usual{};
-  ::getrlimit(RLIMIT_FSIZE, &usual);
   // The daemon's own log and records cannot be written either.
-  const rlimit full{1, usual.rlim_max};
-  ASSERT_EQ(::prlimit(server->id(), RLIMIT_FSIZE, &full, nullptr), 0);
-  ASSERT_EQ(::prlimit(worker, RLIMIT_FSIZE, &full, nullptr), 0);
+  ASSERT_EQ(set_disk_full(server->id(), true), 0);
+  ASSERT_EQ(set_disk_full(worker, true), 0);
   drop("a", numbered(0, 100));
   EXPECT_THAT(await("state", "paused").value("reason", ""), HasSubstr("File too large"));
   EXPECT_TRUE(wait_until([&] {
@@ -277,7 +282,7 @@ TEST_F(Supervision, PausesWhileNothingCanBeWritten) {
   }));
   EXPECT_EQ(get("p")["state"], "paused");
 
-  ASSERT_EQ(::prlimit(server->id(), RLIMIT_FSIZE, &usual, nullptr), 0);
+  ASSERT_EQ(set_disk_full(server->id(), false), 0);
   EXPECT_EQ(await_output(100), numbers(0, 100));
   await("state", "running");
 }
@@ -285,14 +290,11 @@ TEST_F(Supervision, PausesWhileNothingCanBeWritten) {
 TEST_F(Supervision, SavesInMidRunWhatAFullDiskRefused) {
   serve(prompt_chain());
   const pid_t worker = await("state", "running").at("pid");
-  rlimit usual{};
-  ::getrlimit(RLIMIT_FSIZE, &usual);
-  const rlimit full{1, usual.rlim_max};
-  ASSERT_EQ(::prlimit(server->id(), RLIMIT_FSIZE, &full, nullptr), 0);
+  ASSERT_EQ(set_disk_full(server->id(), true), 0);
   define(prompt_chain().yaml() + "\n# the last good one");
   EXPECT_TRUE(wait_until([&] { return dump(get("p/logs")).contains("File too large"); }));
 
-  ASSERT_EQ(::prlimit(server->id(), RLIMIT_FSIZE, &usual, nullptr), 0);
+  ASSERT_EQ(set_disk_full(server->id(), false), 0);
   EXPECT_TRUE(wait_until(
       [&] { return read_text(folder / "state/p/daemon.json").contains("the last good one"); }));
   EXPECT_EQ(get("p")["pid"], worker);

@@ -5,7 +5,7 @@
 #include <sstream>
 
 #include "cli/terminal.h"
-#include "daemon/api_error.h"
+#include "daemon/protocol/api_error.h"
 #include "expr/secrets.h"
 #include "record/text.h"
 #include "runtime/log.h"

@@ -4,7 +4,7 @@
 #include <fmt/format.h>
 
 #include "daemon/api/server.h"
-#include "daemon/state_files.h"
+#include "daemon/protocol/state_files.h"
 #include "daemon/supervisor/supervisor.h"
 
 namespace headrace::daemon {

@@ -4,8 +4,8 @@
 
 #include "daemon/api/query_pages.h"
 #include "daemon/api/query_rows.h"
-#include "daemon/api_error.h"
 #include "daemon/client/client.h"
+#include "daemon/protocol/api_error.h"
 #include "daemon/supervisor/supervisor.h"
 #include "expr/secrets.h"
 #include "record/text.h"

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include "daemon/client/client.h"
+#include "daemon/protocol/random_token.h"
 #include "formats/json/json_text.h"
 #include "record/scalar.h"
 #include "record/text.h"
@@ -12,7 +13,7 @@ namespace headrace::daemon {
 namespace {
 
 constexpr std::string_view kStyle =
-#include "query_page.css.inc"
+#include "daemon/protocol/random_token.h"
     ;
 
 // Safe between tags, and in an attribute in double quotes.

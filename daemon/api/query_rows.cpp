@@ -6,7 +6,7 @@
 #include <array>
 
 #include "daemon/api/request.h"
-#include "daemon/api_error.h"
+#include "daemon/protocol/api_error.h"
 #include "formats/byte_scan.h"
 #include "formats/csv/csv.h"
 #include "formats/json/json_text.h"

@@ -3,7 +3,7 @@
 #include <absl/strings/str_split.h>
 #include <fmt/format.h>
 
-#include "daemon/api_error.h"
+#include "daemon/protocol/api_error.h"
 #include "record/scalar.h"
 #include "record/text.h"
 

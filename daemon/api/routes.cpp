@@ -4,7 +4,7 @@
 
 #include "daemon/api/queries.h"
 #include "daemon/api/save_case.h"
-#include "daemon/api_error.h"
+#include "daemon/protocol/api_error.h"
 #include "daemon/supervisor/preview_sessions.h"
 #include "daemon/supervisor/supervisor.h"
 #include "importer/import.h"

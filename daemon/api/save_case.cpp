@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <mutex>
 
-#include "daemon/api_error.h"
+#include "daemon/protocol/api_error.h"
 #include "daemon/supervisor/preview_sessions.h"
 #include "runtime/cases/capture.h"
 

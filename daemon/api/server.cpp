@@ -5,7 +5,7 @@
 #include <httplib.h>
 
 #include "daemon/api/request.h"
-#include "daemon/api_error.h"
+#include "daemon/protocol/api_error.h"
 #include "record/scalar.h"
 
 namespace headrace::daemon {

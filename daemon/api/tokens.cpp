@@ -5,7 +5,8 @@
 #include <absl/strings/match.h>
 #include <fmt/format.h>
 
-#include "daemon/state_files.h"
+#include "daemon/protocol/random_token.h"
+#include "daemon/protocol/state_files.h"
 #include "runtime/files/file_system.h"
 #include "runtime/http/bearer.h"
 
@@ -32,12 +33,6 @@ std::string token_in(const fs::path& file) {
 }
 
 }  // namespace
-
-std::string random_token() {
-  std::string bytes(32, '\0');
-  if (::getentropy(bytes.data(), bytes.size()) != 0) throw_errno("make", "a token");
-  return absl::BytesToHexString(bytes);
-}
 
 Tokens::Tokens(const fs::path& state)
     : full_(token_in(state / kTokenFile)), read_(token_in(state / kReadTokenFile)) {}

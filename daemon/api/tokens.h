@@ -13,9 +13,6 @@ enum class Right : std::uint8_t {
   Full,  // Records, logs, and running code.
 };
 
-// 256 bits, in hexadecimal.
-std::string random_token();
-
 class Tokens {
  public:
   // Reads the two token files, and makes those that are missing.

@@ -5,7 +5,7 @@
 #include <fmt/format.h>
 #include <httplib.h>
 
-#include "daemon/state_files.h"
+#include "daemon/protocol/state_files.h"
 #include "runtime/files/descriptor.h"
 #include "runtime/http/address.h"
 

@@ -4,7 +4,7 @@
 #include <memory>
 #include <string>
 
-#include "daemon/api_error.h"
+#include "daemon/protocol/api_error.h"
 
 namespace httplib {
 class Client;

@@ -10,7 +10,7 @@
 #include <csignal>
 #include <cstring>
 
-#include "daemon/api_error.h"
+#include "daemon/protocol/api_error.h"
 
 namespace headrace::daemon {
 

@@ -8,7 +8,7 @@
 #include <map>
 #include <thread>
 
-#include "daemon/channel.h"
+#include "daemon/protocol/channel.h"
 #include "runtime/json.h"
 
 namespace headrace::daemon {

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "daemon/api/tokens.h"
-#include "daemon/api_error.h"
+#include "daemon/protocol/api_error.h"
+#include "daemon/protocol/random_token.h"
 #include "daemon/supervisor/supervisor.h"
 #include "runtime/preview/sample.h"
 

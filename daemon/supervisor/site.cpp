@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 #include <xxhash.h>
 
-#include "daemon/api_error.h"
-#include "daemon/state_files.h"
+#include "daemon/protocol/api_error.h"
+#include "daemon/protocol/state_files.h"
 #include "expr/normal_path.h"
 #include "formats/byte_scan.h"
 

@@ -3,7 +3,7 @@
 
 #include <fmt/format.h>
 
-#include "daemon/api_error.h"
+#include "daemon/protocol/api_error.h"
 #include "expr/secrets.h"
 #include "runtime/execution/reset.h"
 #include "runtime/execution/run.h"

@@ -1,7 +1,7 @@
 // What a supervised pipeline shows: its status, figures, records and alerts.
 #include <fmt/format.h>
 
-#include "daemon/api_error.h"
+#include "daemon/protocol/api_error.h"
 #include "daemon/supervisor/supervised.h"
 
 namespace headrace::daemon {

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <malloc.h>
 
-#include "daemon/api_error.h"
+#include "daemon/protocol/api_error.h"
 #include "daemon/supervisor/webhooks.h"
 
 namespace headrace::daemon {

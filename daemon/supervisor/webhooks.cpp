@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <httplib.h>
 
-#include "daemon/api_error.h"
+#include "daemon/protocol/api_error.h"
 
 namespace headrace::daemon {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "daemon/api_error.h"
+#include "daemon/protocol/api_error.h"
 #include "formats/json/json_text.h"
 #include "runtime/pipeline/links.h"
 #include "runtime/preview/trace.h"

@@ -5,7 +5,7 @@
 #include <mutex>
 #include <set>
 
-#include "daemon/channel.h"
+#include "daemon/protocol/channel.h"
 #include "daemon/worker/meters.h"
 #include "runtime/execution/run.h"
 

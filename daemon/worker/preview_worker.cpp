@@ -6,7 +6,7 @@
 #include <deque>
 #include <numeric>
 
-#include "daemon/api_error.h"
+#include "daemon/protocol/api_error.h"
 #include "daemon/worker/worker.h"
 #include "expr/secrets.h"
 #include "formats/json/json_text.h"

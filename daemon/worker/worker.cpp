@@ -7,7 +7,7 @@
 #include <fstream>
 #include <thread>
 
-#include "daemon/api_error.h"
+#include "daemon/protocol/api_error.h"
 
 namespace headrace::daemon {
 namespace {

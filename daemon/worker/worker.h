@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "daemon/channel.h"
+#include "daemon/protocol/channel.h"
 #include "runtime/json.h"
 #include "runtime/pipeline/pipeline.h"
 

@@ -10,8 +10,8 @@
 #include <QTableView>
 
 #include "tests/ui/user.h"
+#include "ui/base/qt_text.h"
 #include "ui/model/yaml_text.h"
-#include "ui/qt_text.h"
 
 namespace headrace::ui {
 namespace {

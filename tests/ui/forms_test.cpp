@@ -5,7 +5,7 @@
 
 #include "tests/ui/canvas_test.h"
 #include "tests/ui/user.h"
-#include "ui/qt_text.h"
+#include "ui/base/qt_text.h"
 
 namespace headrace::ui {
 namespace {

@@ -9,7 +9,7 @@
 #include <QScrollArea>
 #include <QTabBar>
 
-#include "ui/qt_text.h"
+#include "ui/base/qt_text.h"
 
 namespace headrace::ui {
 

@@ -8,7 +8,7 @@
 #include <QThreadPool>
 #include <csignal>
 
-#include "ui/qt_text.h"
+#include "ui/base/qt_text.h"
 
 namespace headrace::ui {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "ui/qt_text.h"
+#include "ui/base/qt_text.h"
 
 namespace headrace::ui {
 

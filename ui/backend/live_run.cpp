@@ -1,6 +1,6 @@
 #include "ui/backend/live_run.h"
 
-#include "ui/qt_text.h"
+#include "ui/base/qt_text.h"
 
 namespace headrace::ui {
 

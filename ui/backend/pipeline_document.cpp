@@ -6,8 +6,8 @@
 #include <QSaveFile>
 #include <QStandardPaths>
 
+#include "ui/base/qt_text.h"
 #include "ui/model/yaml_text.h"
-#include "ui/qt_text.h"
 
 namespace headrace::ui {
 

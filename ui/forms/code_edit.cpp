@@ -7,7 +7,7 @@
 #include <QSyntaxHighlighter>
 #include <QTextBlock>
 
-#include "ui/theme.h"
+#include "ui/base/theme.h"
 
 namespace headrace::ui {
 namespace {

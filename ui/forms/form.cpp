@@ -3,10 +3,10 @@
 #include <QFrame>
 #include <QRegularExpression>
 
+#include "ui/base/qt_text.h"
+#include "ui/base/theme.h"
 #include "ui/forms/code_edit.h"
 #include "ui/model/yaml_writer.h"
-#include "ui/qt_text.h"
-#include "ui/theme.h"
 
 namespace headrace::ui {
 namespace {

@@ -6,10 +6,10 @@
 #include <QRegularExpression>
 #include <QVBoxLayout>
 
+#include "ui/base/qt_text.h"
+#include "ui/base/theme.h"
 #include "ui/forms/code_edit.h"
 #include "ui/forms/form.h"
-#include "ui/qt_text.h"
-#include "ui/theme.h"
 
 namespace headrace::ui {
 namespace {

@@ -3,8 +3,8 @@
 #include <QClipboard>
 #include <QGuiApplication>
 
+#include "ui/base/qt_text.h"
 #include "ui/model/yaml_text.h"
-#include "ui/qt_text.h"
 
 namespace headrace::ui {
 namespace {

@@ -1,6 +1,6 @@
 #include "ui/graph/graph_scene.h"
 
-#include "ui/qt_text.h"
+#include "ui/base/qt_text.h"
 
 namespace headrace::ui {
 namespace {

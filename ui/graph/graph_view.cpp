@@ -6,8 +6,8 @@
 #include <QPainter>
 #include <QScrollBar>
 
-#include "ui/qt_text.h"
-#include "ui/theme.h"
+#include "ui/base/qt_text.h"
+#include "ui/base/theme.h"
 
 namespace headrace::ui {
 

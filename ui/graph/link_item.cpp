@@ -2,9 +2,9 @@
 
 #include <QPainterPathStroker>
 
+#include "ui/base/theme.h"
 #include "ui/graph/pill.h"
 #include "ui/graph/stage_item.h"
-#include "ui/theme.h"
 
 namespace headrace::ui {
 

@@ -1,9 +1,9 @@
 #include "ui/graph/stage_item.h"
 
+#include "ui/base/qt_text.h"
+#include "ui/base/theme.h"
 #include "ui/graph/link_item.h"
 #include "ui/graph/pill.h"
-#include "ui/qt_text.h"
-#include "ui/theme.h"
 
 namespace headrace::ui {
 namespace {

@@ -7,9 +7,9 @@
 #include <deque>
 
 #include "daemon/client/counts.h"
+#include "ui/base/qt_text.h"
+#include "ui/base/theme.h"
 #include "ui/panels/run_panels.h"
-#include "ui/qt_text.h"
-#include "ui/theme.h"
 
 namespace headrace::ui {
 namespace {

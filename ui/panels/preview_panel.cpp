@@ -9,8 +9,8 @@
 #include <QToolButton>
 #include <QVBoxLayout>
 
+#include "ui/base/qt_text.h"
 #include "ui/panels/save_case_dialog.h"
-#include "ui/qt_text.h"
 
 namespace headrace::ui {
 

@@ -1,9 +1,9 @@
 #include "ui/panels/preview_rows.h"
 
 #include "record/field_path.h"
+#include "ui/base/qt_text.h"
+#include "ui/base/theme.h"
 #include "ui/panels/record_tree.h"
-#include "ui/qt_text.h"
-#include "ui/theme.h"
 
 namespace headrace::ui {
 

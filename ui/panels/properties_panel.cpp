@@ -5,7 +5,7 @@
 #include <QScrollArea>
 #include <QScrollBar>
 
-#include "ui/qt_text.h"
+#include "ui/base/qt_text.h"
 
 namespace headrace::ui {
 namespace {

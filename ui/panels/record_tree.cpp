@@ -3,9 +3,9 @@
 #include <QHeaderView>
 
 #include "record/field_path.h"
+#include "ui/base/qt_text.h"
+#include "ui/base/theme.h"
 #include "ui/model/tree.h"
-#include "ui/qt_text.h"
-#include "ui/theme.h"
 
 namespace headrace::ui {
 

@@ -6,9 +6,9 @@
 #include <QSplitter>
 #include <QVBoxLayout>
 
+#include "ui/base/qt_text.h"
+#include "ui/base/theme.h"
 #include "ui/panels/record_tree.h"
-#include "ui/qt_text.h"
-#include "ui/theme.h"
 
 namespace headrace::ui {
 namespace {

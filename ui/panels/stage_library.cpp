@@ -5,9 +5,9 @@
 #include <QMimeData>
 #include <QVBoxLayout>
 
+#include "ui/base/qt_text.h"
+#include "ui/base/theme.h"
 #include "ui/graph/graph_view.h"
-#include "ui/qt_text.h"
-#include "ui/theme.h"
 
 namespace headrace::ui {
 namespace {

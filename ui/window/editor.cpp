@@ -6,11 +6,11 @@
 #include <QTextBlock>
 #include <QVBoxLayout>
 
+#include "ui/base/qt_text.h"
 #include "ui/forms/code_edit.h"
 #include "ui/panels/preview_panel.h"
 #include "ui/panels/run_panels.h"
 #include "ui/panels/stage_library.h"
-#include "ui/qt_text.h"
 #include "ui/window/hints.h"
 
 namespace headrace::ui {

@@ -2,8 +2,8 @@
 #include <QMessageBox>
 #include <QToolBar>
 
-#include "ui/qt_text.h"
-#include "ui/theme.h"
+#include "ui/base/qt_text.h"
+#include "ui/base/theme.h"
 #include "ui/window/editor.h"
 
 namespace headrace::ui {

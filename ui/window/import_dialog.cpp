@@ -4,8 +4,8 @@
 #include <QFile>
 #include <QVBoxLayout>
 
-#include "daemon/api/request.h"
-#include "ui/qt_text.h"
+#include "daemon/protocol/api_error.h"
+#include "ui/base/qt_text.h"
 
 namespace headrace::ui {
 

@@ -10,8 +10,8 @@
 #include <QSettings>
 #include <QSyntaxHighlighter>
 
-#include "ui/qt_text.h"
-#include "ui/theme.h"
+#include "ui/base/qt_text.h"
+#include "ui/base/theme.h"
 #include "ui/window/import_dialog.h"
 
 namespace headrace::ui {

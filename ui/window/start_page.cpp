@@ -9,9 +9,9 @@
 #include <QVBoxLayout>
 
 #include "daemon/supervisor/pipeline_record.h"
+#include "ui/base/qt_text.h"
 #include "ui/model/tree.h"
 #include "ui/model/yaml_text.h"
-#include "ui/qt_text.h"
 
 namespace headrace::ui {
 namespace {

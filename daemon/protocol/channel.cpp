@@ -1,4 +1,4 @@
-#include "daemon/channel.h"
+#include "daemon/protocol/channel.h"
 
 #include <fmt/format.h>
 #include <sys/socket.h>

@@ -1,4 +1,4 @@
-#include "daemon/api_error.h"
+#include "daemon/protocol/api_error.h"
 
 #include "expr/secrets.h"
 #include "formats/reader.h"

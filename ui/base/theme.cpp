@@ -1,4 +1,4 @@
-#include "ui/theme.h"
+#include "ui/base/theme.h"
 
 #include <QApplication>
 #include <QFile>
@@ -8,7 +8,7 @@
 #include <QPalette>
 #include <QSvgRenderer>
 
-#include "ui/qt_text.h"
+#include "ui/base/qt_text.h"
 
 namespace headrace::ui {
 namespace {

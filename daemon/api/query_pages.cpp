@@ -13,7 +13,7 @@ namespace headrace::daemon {
 namespace {
 
 constexpr std::string_view kStyle =
-#include "daemon/protocol/random_token.h"
+#include "query_page.css.inc"
     ;
 
 // Safe between tags, and in an attribute in double quotes.

@@ -5,7 +5,7 @@
 set(waiting
   record/date_pattern/date_pattern.h record/iso8601.h record/scalar.h record/text.h
   runtime/holding/packed_records.h runtime/holding/sorted_store.h runtime/log.h
-  runtime/settings/format_settings.h runtime/stage/catalogue.h runtime/stage/field_selection.h
+  runtime/stage/format_settings.h runtime/stage/catalogue.h runtime/stage/field_selection.h
   runtime/stage/field_use.h runtime/stage/holder.h runtime/stage/record_changes.h)
 set(api_headers "")
 set(api_hashes "")

@@ -2,6 +2,8 @@
 
 #include <simdjson.h>
 
+#include <algorithm>
+
 #include "record/text.h"
 
 #undef HWY_TARGET_INCLUDE
@@ -34,16 +36,18 @@ std::size_t count_byte_with(std::string_view text, char byte) {
 std::size_t find_json_escape_with(std::string_view text) {
   const hn::CappedTag<std::uint8_t, 16> d;
   const auto* bytes = reinterpret_cast<const std::uint8_t*>(text.data());
-  std::size_t at = 0;
-  for (; at + hn::Lanes(d) <= text.size(); at += hn::Lanes(d)) {
+  if (text.size() < hn::Lanes(d))
+    return std::ranges::find_if(text, text::needs_json_escape) - text.begin();
+  // The last block overlaps the one before it, which spares a byte-by-byte tail.
+  const std::size_t last = text.size() - hn::Lanes(d);
+  for (std::size_t at = 0; true; at = std::min(at + hn::Lanes(d), last)) {
     const auto v = hn::LoadU(d, bytes + at);
     const auto special = hn::Or(hn::Or(hn::Eq(v, hn::Set(d, '"')), hn::Eq(v, hn::Set(d, '\\'))),
                                 hn::Lt(v, hn::Set(d, 0x20)));
     const std::intptr_t lane = hn::FindFirstTrue(d, special);
     if (lane >= 0) return at + static_cast<std::size_t>(lane);
+    if (at == last) return text.size();
   }
-  while (at < text.size() && !text::needs_json_escape(text[at])) ++at;
-  return at;
 }
 
 }  // namespace headrace::HWY_NAMESPACE

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -65,6 +66,13 @@ class Decoder {
   virtual DecoderState decode(std::string_view text, DecoderState state, Batch& batch) const = 0;
   void decode_input(Batch& batch, DecoderState state) const {
     decode(batch.input.view(), state, batch);
+  }
+  // The same, but a format may leave out the fields that none of `names` could mean, and then
+  // returns true. Which pieces give a record stays the same.
+  virtual bool decode_only(std::span<const FieldName> /*names*/, Batch& batch,
+                           DecoderState state) const {
+    decode_input(batch, state);
+    return false;
   }
   // Decodes one piece of `batch` once more, into the empty batch `into`.
   virtual void decode_again(const Batch& batch, std::uint32_t source, Batch& into) const;

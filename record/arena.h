@@ -11,6 +11,9 @@ namespace headrace {
 // Bump allocation for data that dies together. Destructors never run.
 class Arena {
  public:
+  // So many bytes after any allocation can be read, for copies that go in whole blocks.
+  static constexpr std::size_t kPadding = 32;
+
   Arena() = default;
   Arena(const Arena&) = delete;
   Arena& operator=(const Arena&) = delete;
@@ -35,6 +38,7 @@ class Arena {
 
   // Forgets every allocation, and keeps a few megabytes for reuse.
   void reset();
+  std::size_t bytes_used() const;
   std::size_t bytes_held() const { return bytes_held_; }
 
  private:

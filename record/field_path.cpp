@@ -169,6 +169,17 @@ const Value* FieldPath::find_from(std::size_t step, const Value& value) const {
   return found;
 }
 
+Value* FieldPath::find_own(Value& root, Memory& memory) const {
+  Value* value = &root;
+  for (const Step& step : steps_) {
+    Value* const parent = std::exchange(value, nullptr);
+    each_slot(step, *parent, false,
+              [&](std::size_t slot) { value = &parent->own_item(slot, memory); });
+    if (value == nullptr) break;
+  }
+  return value;
+}
+
 bool FieldPath::set(Value& root, Value value, Memory& memory) const {
   if (steps_.size() != 1 || steps_[0].kind != Step::Name || !root.is_map())
     return set_from(0, root, value, memory);

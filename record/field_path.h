@@ -52,6 +52,9 @@ class FieldPath {
     return find_from(0, root);
   }
 
+  // Likewise, for a path without wildcards, and a value that is then changed.
+  Value* find_own(Value& root, Memory& memory) const;
+
   // Replaces the value, adds the field, or appends at the index after a list's last.
   // False where the parent does not exist.
   [[nodiscard]] bool set(Value& root, Value value, Memory& memory) const;

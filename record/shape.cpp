@@ -148,12 +148,12 @@ ShapeTable::ShapeTable() : caches_(std::make_unique<Caches>()) {}
 ShapeTable::~ShapeTable() = default;
 
 void ShapeTable::trim() {
-  if (caches_->arena.bytes_held() > kShapeBudget) caches_ = std::make_unique<Caches>();
-}
-
-std::string_view ShapeTable::keep(std::string_view name) {
-  char* data = caches_->arena.allocate<char>(name.size() + Shape::kNamePadding);
-  return {data, name.copy(data, name.size())};
+  if (caches_->arena.bytes_used() <= kShapeBudget) return;
+  caches_->arena.reset();
+  caches_->by_names.clear();
+  caches_->longer.clear();
+  caches_->shorter.clear();
+  caches_->prefixes.clear();
 }
 
 Shape::Names* ShapeTable::make_names(std::span<const std::string_view> names,
@@ -179,7 +179,8 @@ const Shape* ShapeTable::of(std::span<const std::string_view> names, bool from_h
   if (found != caches_->by_names.end()) return found->second;
   if (has_repeats(names)) return nullptr;
   Shape::Names* kept = make_names(names, names.size());
-  for (std::string_view& name : std::span(kept->items, names.size())) name = keep(name);
+  for (std::string_view& name : std::span(kept->items, names.size()))
+    name = caches_->arena.copy(name);
   Shape* shape = make(kept, kept->used, from_header);
   shape->plain_names_ = std::ranges::all_of(names, is_plain);
   list.names = shape->names();
@@ -194,7 +195,7 @@ const Shape* ShapeTable::find_longer(const Shape* shape, std::string_view name) 
   if (names->used != shape->size() || names->used == names->capacity) {
     names = make_names(shape->names(), std::size_t{shape->size()} * 3 / 2 + 2);
   }
-  name = keep(name);
+  name = caches_->arena.copy(name);
   names->items[names->used++] = name;
   Shape* longer = make(names, names->used, shape->from_header());
   longer->plain_names_ = shape->plain_names() && is_plain(name);

@@ -39,9 +39,8 @@ class Shape {
   std::string_view name(std::size_t slot) const { return names_->items[slot]; }
   // Names from a header also match in another letter case, or with outer spaces.
   bool from_header() const { return from_header_; }
-  // No name needs escaping in JSON, and each may be read `kNamePadding` bytes past its end.
+  // No name needs escaping in JSON, and each may be read `Arena::kPadding` bytes past its end.
   bool plain_names() const { return plain_names_; }
-  static constexpr std::size_t kNamePadding = 32;
 
   int find(std::string_view name) const;
   int find(const FieldName& name) const {
@@ -115,7 +114,6 @@ class ShapeTable {
   const Shape* find_longer(const Shape* shape, std::string_view name);
   Shape* make(Shape::Names* names, std::uint32_t size, bool from_header);
   Shape::Names* make_names(std::span<const std::string_view> names, std::size_t capacity);
-  std::string_view keep(std::string_view name);
 
   std::unique_ptr<Caches> caches_;
 };

@@ -25,11 +25,7 @@ Value Value::list(std::span<const Value> items, Memory& memory) {
 
 Value Value::map(std::span<const std::string_view> names, std::span<const Value> values,
                  Memory& memory) {
-  if (const Shape* shape = memory.shapes.of(names)) {
-    const Value result = map(shape, memory, kSpareFields);
-    std::ranges::copy(values, result.items_);
-    return result;
-  }
+  if (const Shape* shape = memory.shapes.of(names)) return map(shape, values, memory);
   absl::flat_hash_map<std::string_view, std::size_t> slots;
   std::vector<std::string_view> distinct;
   std::vector<Value> last;
@@ -57,10 +53,14 @@ Value Value::map(std::initializer_list<std::pair<std::string_view, Value>> field
 void Value::reallocate(Memory& memory, std::uint32_t spare) {
   Value* fresh = is_map() ? map(shape(), memory, spare).items_
                           : memory.arena.allocate<Value>(std::size_t{size_} + spare);
-  std::copy_n(items_, size_, fresh);
-  if ((tag_ & kShared) != 0) {
-    // The other holder still reaches the children.
-    for (Value& child : std::span(fresh, size_)) child.share();
+  // The other holder, if there is one, still reaches the children.
+  const bool has_other = is_shared();
+  for (Value* to = fresh; const Value& child : items()) {
+    *to = child;
+    if (child.is_container() && has_other) [[unlikely]] {
+      to->share();
+    }
+    ++to;
   }
   const std::uint32_t intact = is_map() ? intact_fields() : 0;
   items_ = fresh;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <initializer_list>
 #include <span>
@@ -80,6 +81,12 @@ class Value {
     auto* slots = memory.arena.allocate<Value>(capacity + 1);
     new (slots) MapHeader{shape, capacity, 0};
     return {Type::Map, slots + 1, shape->size()};
+  }
+  // With one value for each name of `shape`.
+  static Value map(const Shape* shape, std::span<const Value> values, Memory& memory) {
+    const Value result = map(shape, memory, kSpareFields);
+    std::ranges::copy(values, result.items_);
+    return result;
   }
   // Where a name repeats, its last value wins.
   static Value map(std::span<const std::string_view> names, std::span<const Value> values,

@@ -174,8 +174,7 @@ class JsonParser::Builder {
 
     const auto values = std::span(values_).subspan(first);
     if (as_expected && count == expected->size()) {
-      result = Value::map(expected, memory_, Value::kSpareFields);
-      std::ranges::copy(values, result.own_items(memory_).begin());
+      result = Value::map(expected, values, memory_);
     } else {
       if (as_expected) expect_names(expected, count);
       result = Value::map(std::span(names_).subspan(first_name), values, memory_);

@@ -159,8 +159,7 @@ class ApacheDecoder final : public lines::LineDecoder {
       Value* values = root.own_items(memory).data();
       std::string_view fault = parser.common(values);
       if (fault.empty() && !parser.is_combined()) {
-        root = Value::map(common, memory, Value::kSpareFields);
-        std::copy_n(values, kCommonFields, root.own_items(memory).data());
+        root = Value::map(common, {values, kCommonFields}, memory);
       } else if (fault.empty() &&
                  !(parser.header(values[Referrer]) && parser.header(values[Agent]))) {
         fault = "the referrer and the agent are not both there, each in quotes";

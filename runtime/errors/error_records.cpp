@@ -1,6 +1,9 @@
 #include "runtime/errors/error_records.h"
 
+#include <fmt/compile.h>
 #include <fmt/format.h>
+
+#include <array>
 
 #include "formats/byte_scan.h"
 #include "record/count.h"
@@ -11,6 +14,9 @@ namespace headrace {
 namespace {
 
 constexpr std::size_t kMaxMessageLength = 2000;
+constexpr std::array<std::string_view, 8> kErrorFields{"record", "stage",    "code", "message",
+                                                       "source", "position", "time", "version"};
+constexpr std::array<std::string_view, 2> kPositionFields{"line", "offset"};
 
 }  // namespace
 
@@ -26,12 +32,26 @@ std::uint64_t LineCounter::line_of(std::uint32_t source) {
 }
 
 ErrorRecords::ErrorRecords(Chunk& chunk, const Redactor& redactor)
-    : chunk_(chunk), redactor_(redactor), lines_(chunk), time_(now_microseconds() / 1000 * 1000) {}
+    : chunk_(chunk),
+      redactor_(redactor),
+      lines_(chunk),
+      time_(now_microseconds() / 1000 * 1000),
+      milliseconds_(chunk.batch.memory.arena.copy(fmt::format_int(time_ / 1000).c_str())),
+      error_shape_(chunk.batch.memory.shapes.of(kErrorFields)),
+      position_shape_(chunk.batch.memory.shapes.of(kPositionFields)) {}
 
-Value ErrorRecords::error_record(const Rejection& rejection, std::string_view stage) {
+Value ErrorRecords::place_of(std::uint32_t source, std::uint64_t line) {
+  const std::string_view name = chunk_.batch.name_of(source);
+  fmt::memory_buffer place;
+  fmt::format_to(fmt::appender(place), FMT_COMPILE("{}:{}"), name, line);
+  const std::string_view text(place.data(), place.size());
+  Arena& arena = chunk_.batch.memory.arena;
+  return Value::text(text::is_ascii(name) ? arena.copy(text) : arena.copy(text::make_valid(text)));
+}
+
+Record ErrorRecords::error_record(const Rejection& rejection, std::string_view stage) {
   Batch& batch = chunk_.batch;
   Memory& memory = batch.memory;
-  const auto kept = [&](const std::string& text) { return Value::text(memory.arena.copy(text)); };
   const std::uint32_t source = rejection.record.source;
 
   HiddenValues hidden;
@@ -40,47 +60,30 @@ Value ErrorRecords::error_record(const Rejection& rejection, std::string_view st
     hidden = redactor_.hidden_values(rejection.record, chunk_);
     record = redactor_.redact_or_withhold(rejection.record.root, hidden, memory);
   } else if (!redactor_.hides_anything() && !batch.piece(source).empty()) {
-    record = kept(hidden.hide_in(text::make_valid(batch.piece(source))));
+    record = Value::text(memory.arena.copy(hidden.hide_in(text::make_valid(batch.piece(source)))));
   }
   const std::uint64_t line = lines_.line_of(source);
-  const std::string message = hidden.hide_in(text::make_valid(rejection.message));
-  return Value::map(
-      {{"record", record},
-       {"stage", Value::text(stage)},
-       {"code", Value::text(rejection.code)},
-       {"message", kept(text::abbreviate(message, kMaxMessageLength))},
-       {"source", kept(fmt::format("{}:{}", text::make_valid(batch.name_of(source)), line))},
-       {"position",
-        Value::map({{"line", count_value(line)}, {"offset", count_value(batch.offset_of(source))}},
-                   memory)},
-       {"time", Value::datetime(time_)},
-       {"version", Value::integer(kErrorFormatVersion)}},
-      memory);
-}
+  std::string shown = hidden.hide_in(text::make_valid(rejection.message));
+  if (shown.size() > kMaxMessageLength) shown = text::abbreviate(shown, kMaxMessageLength);
+  const std::string_view message = memory.arena.copy(shown);
+  const Value position = Value::map(
+      position_shape_, std::array{count_value(line), count_value(batch.offset_of(source))}, memory);
+  const Value error =
+      Value::map(error_shape_,
+                 std::array{record, Value::text(stage), Value::text(rejection.code),
+                            Value::text(message), place_of(source, line), position,
+                            Value::datetime(time_), Value::integer(kErrorFormatVersion)},
+                 memory);
 
-Value ErrorRecords::original(std::uint32_t source, std::span<const Value> only_through) {
-  Batch& batch = chunk_.batch;
-  Memory& memory = batch.memory;
-  if (!chunk_.decoder || batch.piece(source).empty()) return {};
-  const std::string_view input = memory.arena.copy(chunk_.decoder->standalone_of(batch, source));
-  const bool is_text = is_valid_utf8(input);
-  Value attributes = Value::map({}, memory);
-  for (const Attribute& attribute : distinct_attributes(batch.attributes_of(source))) {
-    attributes.add_field(attribute.name, Value::text(attribute.value), memory);
+  const Attribute* attributes = batch.attributes_of(source);
+  for (const Attribute& attribute : {Attribute{"errorCode", rejection.code},
+                                     {"errorStage", stage},
+                                     {"errorMessage", message},
+                                     {"errorTime", milliseconds_}}) {
+    attributes = new (memory.arena.allocate<Attribute>())
+        Attribute{attribute.name, attribute.value, attributes};
   }
-  Value original = Value::map(
-      {{"version", Value::integer(kErrorFormatVersion)},
-       {"source", Value::text(memory.arena.copy(text::make_valid(batch.name_of(source))))},
-       {"line", count_value(lines_.line_of(source))},
-       {"offset", count_value(batch.offset_of(source))},
-       {"attributes", attributes},
-       {"only_through", Value::list(only_through, memory)},
-       {is_text ? "input" : "input_base64", is_text ? Value::text(input) : Value::bytes(input)}},
-      memory);
-  if (!chunk_.released_by.empty())
-    original.add_field("released_by", Value::text(chunk_.released_by), memory);
-  if (!batch.messages.empty()) original.add_field("message", Value::boolean(true), memory);
-  return original;
+  return {error, attributes, source};
 }
 
 }  // namespace headrace

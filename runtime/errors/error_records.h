@@ -9,7 +9,6 @@
 namespace headrace {
 
 constexpr int kErrorFormatVersion = 1;
-constexpr const char* kOriginalsFolder = "originals";  // In the state folder.
 
 // Line numbers for the pieces of one chunk. Cheapest when asked in source order.
 class LineCounter {
@@ -29,16 +28,19 @@ class ErrorRecords {
   ErrorRecords(Chunk& chunk, const Redactor& redactor);
 
   // What users see: `record`, `stage`, `code`, `message`, `source`, `position`, `time`.
-  Value error_record(const Rejection& rejection, std::string_view stage);
-  // What a replay starts from: the input as it was read, unmasked. Null if there is none.
-  // `only_through` names the stages that rejected it, if it was also delivered elsewhere.
-  Value original(std::uint32_t source, std::span<const Value> only_through);
+  // Its attributes serve `record:errorCode()` and the like, in the settings of the destination.
+  Record error_record(const Rejection& rejection, std::string_view stage);
 
  private:
+  Value place_of(std::uint32_t source, std::uint64_t line);
+
   Chunk& chunk_;
   const Redactor& redactor_;
   LineCounter lines_;
   std::int64_t time_;
+  std::string_view milliseconds_;
+  const Shape* error_shape_;
+  const Shape* position_shape_;
 };
 
 }  // namespace headrace

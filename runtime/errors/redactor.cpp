@@ -48,6 +48,11 @@ void add_leaves(const Value& value, HiddenValues& hidden) {
   }
 }
 
+// Its header has no masked field, so those values may be under any name, or be the names.
+bool is_untraced_row(const Value& root, const HiddenValues& hidden) {
+  return root.is_map() && root.shape()->from_header() && !hidden.traced;
+}
+
 void hide_leaves(Value& value, Memory& memory) {
   if (value.is_container()) {
     for (Value& item : value.own_items(memory)) hide_leaves(item, memory);
@@ -180,6 +185,10 @@ HiddenValues Redactor::hidden_values(const Record& record, const Chunk& chunk) c
   if (!hides_anything()) return hidden;
   collect(record.root, hidden);
   for (const Record& original : originals_of(chunk, record.source)) collect(original.root, hidden);
+  if (is_untraced_row(record.root, hidden)) {
+    add_leaves(record.root, hidden);
+    for (const std::string_view name : record.root.shape()->names()) hidden.add(name);
+  }
   return hidden;
 }
 
@@ -199,8 +208,7 @@ Value Redactor::redact(const Value& root, const HiddenValues& hidden, Memory& me
 
 Value Redactor::redact_or_withhold(const Value& root, const HiddenValues& hidden,
                                    Memory& memory) const {
-  const bool is_row = root.is_map() && root.shape()->from_header();
-  return hides_anything() && is_row && !hidden.traced ? Value() : redact(root, hidden, memory);
+  return hides_anything() && is_untraced_row(root, hidden) ? Value() : redact(root, hidden, memory);
 }
 
 }  // namespace headrace

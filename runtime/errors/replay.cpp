@@ -11,7 +11,6 @@
 #include "formats/byte_scan.h"
 #include "formats/bytes/transcoder.h"
 #include "formats/messages.h"
-#include "record/scalar.h"
 #include "runtime/errors/error_records.h"
 #include "runtime/holding/packed_records.h"
 #include "runtime/json.h"
@@ -21,7 +20,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Its state is the offset reached in each file of originals. A file is deleted once it is done.
+// Its state is the place reached in each file of originals: where a group starts, and how many of
+// its pieces are done. A file is deleted once it is done.
 class Originals final : public Origin {
  public:
   Originals(fs::path folder, std::shared_ptr<const Reader> reader)
@@ -31,8 +31,8 @@ class Originals final : public Origin {
 
   void open(const Opening& opening) override {
     files_ = opening.environment.files;
-    opening.saved.each([&](std::string_view name, std::string_view offset) {
-      offsets_[std::string(name)] = parse_integer(offset).value_or(0);
+    opening.saved.each([&](std::string_view name, std::string_view place) {
+      places_[std::string(name)] = Json::parse(place);
     });
   }
 
@@ -41,15 +41,21 @@ class Originals final : public Origin {
     if (!std::exchange(listed_, true)) list(state);
     if (queue_.empty()) return Reading::End;
     const fs::path path = queue_.front();
+    auto& [offset, done] = places_[path.filename()];
     if (!stream_.is_open()) {
       stream_.open(path, std::ios::binary);
       // One that has expired since it was listed reads as empty.
       if (!stream_ && errno != ENOENT) throw_errno("open", path);
-      stream_.seekg(offsets_[path.filename()]);
+      stream_.seekg(offset);
     }
-    if (std::string line; std::getline(stream_, line)) {
-      fill(Json::parse(line), chunk);
-      state.put(path.filename(), std::to_string(stream_.tellg()));
+    if (!group_.is_null() || read_group()) {
+      fill(group_, group_.at("pieces").at(done), chunk);
+      if (++done == group_.at("pieces").size()) {
+        group_ = nullptr;
+        offset = stream_.tellg();
+        done = 0;
+      }
+      state.put(path.filename(), dump(Json::array({offset, done})));
     } else {
       if (stream_.bad()) throw_errno("read", path);
       stream_ = {};
@@ -66,27 +72,34 @@ class Originals final : public Origin {
   std::shared_ptr<const Reader> reader() const override { return reader_; }
 
  private:
+  bool read_group() {
+    std::string line;
+    if (!std::getline(stream_, line)) return false;
+    group_ = Json::parse(line);
+    if (group_.at("version") > kErrorFormatVersion)
+      throw std::runtime_error("the originals were kept by a newer Headrace");
+    return true;
+  }
+
   void list(StateWriter& state) {
     std::error_code no_folder;
     for (const fs::path& path : fs::directory_iterator(folder_, no_folder)) {
       if (!path.filename().native().starts_with('.')) queue_.push_back(path);
     }
     std::ranges::sort(queue_);
-    for (const auto& [name, offset] : offsets_) {
+    for (const auto& [name, place] : places_) {
       if (!exists(folder_ / name)) state.erase(name);
     }
   }
 
-  void fill(const Json& original, Chunk& chunk) const {
-    if (original.at("version") > kErrorFormatVersion) {
-      throw std::runtime_error("the originals were kept by a newer Headrace");
-    }
-    std::string input = original.value("input", "");
-    if (original.contains("input_base64"))
-      absl::Base64Unescape(original.value("input_base64", ""), &input);
+  void fill(const Json& group, const Json& piece, Chunk& chunk) const {
+    std::string input = piece.value("input", "");
+    if (piece.contains("input_base64"))
+      absl::Base64Unescape(piece.value("input_base64", ""), &input);
+    input.insert(0, group.at("head").get_ref<const std::string&>());
     Batch& batch = chunk.batch;
-    chunk.only_through = original.value("only_through", std::vector<std::string>());
-    chunk.released_by = original.value("released_by", "");
+    chunk.only_through = group.value("only_through", std::vector<std::string>());
+    chunk.released_by = group.value("released_by", "");
     if (!chunk.released_by.empty()) {
       if (!holders.contains(chunk.released_by)) {
         throw std::runtime_error(fmt::format(
@@ -96,7 +109,7 @@ class Originals final : public Origin {
       chunk.decoder = packed_record_decoder();
       return;
     }
-    const bool is_message = original.value("message", false);
+    const bool is_message = group.value("message", false);
     // Only what is not yet UTF-8 is converted: the fix may have been to set `charset`.
     const bool is_raw = !is_valid_utf8(input) && !input.contains(Transcoder::kInvalid);
     try {
@@ -109,12 +122,12 @@ class Originals final : public Origin {
     } catch (const FormatError& error) {
       throw std::runtime_error(
           fmt::format("the original from {} no longer fits the origin's format: {}",
-                      original.value("source", ""), error.what()));
+                      group.value("source", ""), error.what()));
     }
-    batch.source_name = original.at("source");
-    batch.source_line = original.at("line");
-    batch.source_offset = original.at("offset");
-    for (const auto& [name, value] : original.at("attributes").items()) {
+    batch.source_name = group.at("source");
+    batch.source_line = piece.at("line");
+    batch.source_offset = piece.at("offset");
+    for (const auto& [name, value] : group.at("attributes").items()) {
       batch.attributes =
           with_attribute(batch.attributes, name, value.get<std::string>(), batch.memory.arena);
     }
@@ -127,10 +140,11 @@ class Originals final : public Origin {
   fs::path folder_;
   std::shared_ptr<const Reader> reader_;
   FileSystem* files_ = nullptr;
-  std::map<std::string, std::streamoff> offsets_;
+  std::map<std::string, std::pair<std::streamoff, std::size_t>> places_;
   bool listed_ = false;
   std::deque<fs::path> queue_;
   std::ifstream stream_;
+  Json group_;
 };
 
 }  // namespace

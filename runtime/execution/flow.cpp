@@ -8,6 +8,7 @@
 #include "formats/json/json_text.h"
 #include "record/scalar.h"
 #include "runtime/errors/error_records.h"
+#include "runtime/errors/originals.h"
 #include "runtime/errors/replay.h"
 #include "runtime/execution/holders.h"
 #include "runtime/holding/packed_records.h"
@@ -67,7 +68,8 @@ std::string_view text_field(const Value& map, std::string_view name) {
 
 }  // namespace
 
-Flow::Flow(const Pipeline& pipeline) : pipeline_(pipeline), redactor_(pipeline) {
+Flow::Flow(const Pipeline& pipeline)
+    : pipeline_(pipeline), redactor_(pipeline), narrowing_(pipeline) {
   for (const Rule& rule : pipeline.rules) watches_.emplace_back(rule, redactor_);
   for (const PipelineStage& stage : pipeline.stages)
     may_refuse_ |= stage.instance && stage.instance->traits.may_refuse;
@@ -84,7 +86,7 @@ void Flow::decode(Job& job) const {
     }
   };
   add_own(chunk.events_before);
-  if (chunk.decoder) chunk.decoder->decode_input(chunk.batch, chunk.decoder_state);
+  if (chunk.decoder) narrowing_.decode(job);
   add_own(chunk.events_after);
 }
 
@@ -254,7 +256,7 @@ void Flow::finish_lanes(Job& job, std::size_t index) const {
   job.stages[index].done_at = std::chrono::steady_clock::now();
 }
 
-void Flow::keep_originals(Job& job, ErrorRecords& maker) const {
+void Flow::keep_originals(Job& job) const {
   std::vector<bool> delivered(job.chunk.batch.spans.size());
   for (std::size_t index = 0; index < pipeline_.error_stage(); ++index) {
     const StageCounts& counts = job.stages[index].counts;
@@ -270,9 +272,11 @@ void Flow::keep_originals(Job& job, ErrorRecords& maker) const {
       if (taken[record.source] > 0) delivered[record.source] = true;
     }
   }
+  OriginalsWriter originals(job.chunk, job.stages[pipeline_.spool_stage()].input);
+  std::vector<Value> stages;
   for (auto next = job.rejections.begin(); next != job.rejections.end();) {
     const std::uint32_t source = next->record.source;
-    std::vector<Value> stages;
+    stages.clear();
     for (; next != job.rejections.end() && next->record.source == source; ++next) {
       const std::vector<std::string>& route = job.chunk.only_through;
       if (!route.empty() && !ReplayRoute(pipeline_, route).follows(next->stage)) {
@@ -282,32 +286,22 @@ void Flow::keep_originals(Job& job, ErrorRecords& maker) const {
         stages.push_back(Value::text(pipeline_.stages[next->stage].name));
       }
     }
-    if (const Value original = maker.original(source, stages); !original.is_null()) {
-      job.stages[pipeline_.spool_stage()].input.push_back({original, nullptr, source});
-    }
+    originals.add(source, stages);
   }
+  originals.finish();
 }
 
 void Flow::collect_errors(Job& job) const {
   const auto source_of = [](const Rejection& rejection) { return rejection.record.source; };
-  std::ranges::stable_sort(job.rejections, {}, source_of);
+  if (!std::ranges::is_sorted(job.rejections, {}, source_of))
+    std::ranges::stable_sort(job.rejections, {}, source_of);
+  narrowing_.widen_rejections(job);
   std::vector<Record>& errors = job.stages[pipeline_.error_stage()].input;
   ErrorRecords maker(job.chunk, redactor_);
   for (const Rejection& rejection : job.rejections) {
-    const Value error = maker.error_record(rejection, pipeline_.stages[rejection.stage].name);
-    // For `record:errorCode()` and the like, in the settings of the destination.
-    const Attribute* attributes = job.chunk.batch.attributes_of(source_of(rejection));
-    for (const auto& [attribute, field] :
-         {std::pair("errorCode", "code"), {"errorStage", "stage"}, {"errorMessage", "message"}}) {
-      attributes = with_attribute(attributes, attribute, text_field(error, field),
-                                  job.chunk.batch.memory.arena);
-    }
-    const fmt::format_int milliseconds(error.field("time")->as_microseconds() / 1000);
-    attributes =
-        with_attribute(attributes, "errorTime", milliseconds.c_str(), job.chunk.batch.memory.arena);
-    errors.push_back({error, attributes, source_of(rejection)});
+    errors.push_back(maker.error_record(rejection, pipeline_.stages[rejection.stage].name));
   }
-  if (!job.rejections.empty()) keep_originals(job, maker);
+  if (!job.rejections.empty()) keep_originals(job);
 
   const std::size_t rejected = job.rejections.size();
   for (const std::size_t index : {pipeline_.error_stage(), pipeline_.spool_stage()}) {

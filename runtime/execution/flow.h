@@ -5,6 +5,7 @@
 
 #include "runtime/errors/redactor.h"
 #include "runtime/execution/job.h"
+#include "runtime/execution/narrowing.h"
 #include "runtime/pipeline/pipeline.h"
 
 namespace headrace {
@@ -37,7 +38,7 @@ class Flow {
   void gather_input(Job& job, std::size_t index) const;
   void finish_lane(Job& job, std::size_t port) const;
   void finish_lanes(Job& job, std::size_t index) const;
-  void keep_originals(Job& job, class ErrorRecords& maker) const;
+  void keep_originals(Job& job) const;
 
   void count_rejections(Job& job, std::size_t index, std::size_t first) const;
   void write(Job& job, std::size_t index) const;
@@ -46,6 +47,7 @@ class Flow {
   const Pipeline& pipeline_;
   bool may_refuse_ = false;
   Redactor redactor_;
+  Narrowing narrowing_;
   std::deque<RuleWatch> watches_;
 };
 

@@ -41,7 +41,7 @@ void Job::reset() {
   std::ranges::fill(findings, RuleFindings());
   changes.clear();
   events.clear();
-  keep_lanes = checkpoint = last = finishes_run = false;
+  keep_lanes = is_narrow = checkpoint = last = finishes_run = false;
 }
 
 }  // namespace headrace

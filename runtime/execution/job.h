@@ -4,7 +4,7 @@
 #include <memory>
 #include <vector>
 
-#include "runtime/rules/rule_watch.h"
+#include "runtime/execution/rule_watch.h"
 #include "runtime/stage/stage.h"
 
 namespace headrace {
@@ -46,6 +46,8 @@ struct Job {
 
   // Leaves each lane as its stage emitted it, for a preview or a snapshot.
   bool keep_lanes = false;
+  // The origin's records have only the fields that `Narrowing` names.
+  bool is_narrow = false;
   // A checkpoint follows this job,
   bool checkpoint = false;
   // and with this, no other job does.

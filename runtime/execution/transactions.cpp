@@ -1,5 +1,7 @@
 #include "runtime/execution/transactions.h"
 
+#include "runtime/pipeline/guarantee.h"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -53,21 +55,8 @@ std::string instance_of(StateStore& store) {
 
 }  // namespace
 
-std::vector<std::string> Transactions::names_in(const Pipeline& pipeline) {
-  std::vector<std::string> names;
-  for (const bool commits_position : {true, false}) {
-    for (const PipelineStage& stage : pipeline.stages) {
-      const Traits& traits = stage.instance->traits;
-      if (traits.transaction.empty() || traits.commits_position != commits_position) continue;
-      if (!std::ranges::contains(names, traits.transaction)) names.push_back(traits.transaction);
-    }
-  }
-  std::ranges::reverse(names);
-  return names;
-}
-
 void Transactions::begin(const Pipeline& pipeline, Environment& environment, StateStore& store) {
-  for (std::string& name : names_in(pipeline)) {
+  for (std::string& name : transactions_in(pipeline)) {
     environment.instance = instance_of(store);
     std::shared_ptr<Transaction> transaction;
     for (const PipelineStage& stage : pipeline.stages) {

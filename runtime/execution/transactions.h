@@ -15,9 +15,6 @@ namespace headrace {
 // them repeats their records, and loses none.
 class Transactions {
  public:
-  // Their names, in the order in which they commit. The last one is exactly once.
-  static std::vector<std::string> names_in(const Pipeline& pipeline);
-
   // Connects, and sets `environment.instance` first.
   void begin(const Pipeline& pipeline, Environment& environment, StateStore& store);
   // Keeps or forgets a checkpoint that the last run left pending. True if it was kept.

@@ -111,9 +111,7 @@ void check_fields(const Pipeline& pipeline, const Node& stages, LoadContext& con
     }
     const Possible added = added_by(use);
     for (std::size_t output = 0; output < stage.port_count; ++output) {
-      // A further output, such as one for late records, may pass them on as they came.
-      const bool drops = output == 0 && use.others == FieldUse::Others::Dropped;
-      at_port[stage.first_port + output] = drops ? added : either(added, input);
+      at_port[stage.first_port + output] = drops_others(use, output) ? added : either(added, input);
     }
   }
 }

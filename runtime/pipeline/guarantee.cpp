@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "runtime/execution/transactions.h"
+#include <algorithm>
 
 namespace headrace {
 namespace {
@@ -30,9 +30,22 @@ Guarantee guarantee_of(const Traits& traits, const Traits& origin, const std::st
 
 }  // namespace
 
+std::vector<std::string> transactions_in(const Pipeline& pipeline) {
+  std::vector<std::string> names;
+  for (const bool commits_position : {true, false}) {
+    for (const PipelineStage& stage : pipeline.stages) {
+      const Traits& traits = stage.instance->traits;
+      if (traits.transaction.empty() || traits.commits_position != commits_position) continue;
+      if (!std::ranges::contains(names, traits.transaction)) names.push_back(traits.transaction);
+    }
+  }
+  std::ranges::reverse(names);
+  return names;
+}
+
 Guarantees guarantees_of(const Pipeline& pipeline) {
   const Traits& origin = pipeline.stages[0].instance->traits;
-  const std::vector<std::string> transactions = Transactions::names_in(pipeline);
+  const std::vector<std::string> transactions = transactions_in(pipeline);
   Guarantees result;
   for (std::size_t index = 1; index <= pipeline.error_stage(); ++index) {
     const PipelineStage& stage = pipeline.stages[index];

@@ -19,6 +19,10 @@ struct Guarantees {
   std::vector<std::string> notes;
 };
 
+// The names of the destinations' transactions, in the order in which they commit. The last one is
+// exactly once.
+std::vector<std::string> transactions_in(const Pipeline& pipeline);
+
 // For a pipeline that has no problems.
 Guarantees guarantees_of(const Pipeline& pipeline);
 

@@ -7,7 +7,6 @@
 #include "expr/secrets.h"
 #include "record/scalar.h"
 #include "record/text.h"
-#include "runtime/errors/error_records.h"
 #include "runtime/pipeline/field_check.h"
 #include "runtime/pipeline/links.h"
 #include "runtime/pipeline/parameters.h"

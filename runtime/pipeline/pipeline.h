@@ -15,6 +15,8 @@ namespace headrace {
 
 class Query;
 
+constexpr const char* kOriginalsFolder = "originals";  // In the state folder.
+
 enum class OnError : std::uint8_t { Error, Discard, Stop };
 
 // The checks that every processor and destination can make before it takes a record.

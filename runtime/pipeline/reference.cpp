@@ -7,7 +7,7 @@
 
 #include "runtime/pipeline/guarantee.h"
 #include "runtime/pipeline/queries.h"
-#include "runtime/settings/format_settings.h"
+#include "runtime/stage/format_settings.h"
 
 namespace headrace {
 namespace {
@@ -146,6 +146,7 @@ Json catalogue_json() {
           {"guards", settings_json(guard_settings())},
           {"pipeline", settings_json(pipeline_settings())},
           {"rule", settings_json(rule_settings())},
+          {"query", settings_json(query_settings())},
           {"functions", std::move(functions)}};
 }
 

@@ -32,6 +32,13 @@ void need_fields_of(const Expression& expression, FieldUse& use) {
   }
 }
 
+void add_test(const Expression& condition, FieldUse& use) {
+  need_fields_of(condition, use);
+  use.others = FieldUse::Others::Kept;
+  if (!use.reads) use.reads.emplace();
+  use.reads->append_range(condition.fields_read());
+}
+
 std::optional<std::string> first_name(const FieldPath& path) {
   if (path.depth() > 1) return first_name(path.parent());
   const FieldName* name = path.name();

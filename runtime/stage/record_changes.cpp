@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "record/scalar.h"
+#include "runtime/stage/name_order.h"
 
 namespace headrace {
 namespace {
@@ -32,6 +33,11 @@ const Value* require_field(const FieldPath& path, const Record& record, Evaluati
   const Value* value = path.find(record.root);
   if (value == nullptr) evaluation.fail(fmt::format("the field {} is missing", path.text()));
   return value;
+}
+
+void refuse_unknown_column(const FieldPath& path, const Record& record, Evaluation& evaluation) {
+  if (record.root.is_map() && record.root.shape()->from_header() && path.depth() == 1)
+    require_field(path, record, evaluation);
 }
 
 Value storable(Value value, int depth, Evaluation& evaluation) {
@@ -71,7 +77,7 @@ void append_key(const Value& value, Buffer& key, Arena& arena) {
     return append_tagged(value.type(), text.size(), text, key);
   }
   append_tagged(value.type(), value.items().size(), {}, key);
-  for (std::size_t slot = 0; slot < value.items().size(); ++slot) {
+  for (const std::uint32_t slot : slots_by_name(value)) {
     if (value.is_map()) append_key(Value::text(value.shape()->name(slot)), key, arena);
     append_key(value.items()[slot], key, arena);
   }

@@ -29,6 +29,10 @@ std::optional<bool> test_record(const Expression& condition, const Record& recor
 
 // Fails if there is none.
 const Value* require_field(const FieldPath& path, const Record& record, Evaluation& evaluation);
+// For a field that the record lacks, where that would count as null. A row has all of its header's
+// columns, so there the name must be wrong, and this fails.
+[[gnu::cold]] void refuse_unknown_column(const FieldPath& path, const Record& record,
+                                         Evaluation& evaluation);
 // Checks an expression's result for a field at `depth`, and parts it from the record that it may be
 // in.
 Value storable(Value value, int depth, Evaluation& evaluation);

@@ -41,6 +41,9 @@ struct FieldUse {
   std::vector<FieldPath> adds;
   // What becomes of its input's other fields. With `Unknown`, it may add any as well.
   enum class Others : std::uint8_t { Unknown, Kept, Dropped } others = Others::Unknown;
+  // All that it looks at, for a processor that passes records on as they came, or with `Dropped`
+  // makes new ones. The origin can then leave out what nobody looks at.
+  std::optional<std::vector<FieldPath>> reads;
 };
 
 // What the runtime must know about a configured stage.

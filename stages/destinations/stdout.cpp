@@ -7,8 +7,8 @@
 #include <algorithm>
 #include <climits>
 
-#include "runtime/settings/format_settings.h"
 #include "runtime/stage/catalogue.h"
+#include "runtime/stage/format_settings.h"
 
 namespace headrace {
 namespace {

@@ -1,5 +1,5 @@
-#include "runtime/settings/format_settings.h"
 #include "runtime/stage/catalogue.h"
+#include "runtime/stage/format_settings.h"
 
 namespace headrace {
 namespace {

@@ -4,8 +4,8 @@
 #include <array>
 
 #include "runtime/log.h"
-#include "runtime/settings/format_settings.h"
 #include "runtime/stage/catalogue.h"
+#include "runtime/stage/format_settings.h"
 #include "stages/origins/source/source_reader.h"
 
 namespace headrace::source {

@@ -14,8 +14,7 @@ class Filter final : public Processor {
 
   explicit Filter(Settings& settings)
       : condition_(settings.condition({.key = "condition", .help = "True for a record to keep."})) {
-    need_fields_of(condition_, traits.fields);
-    traits.fields.others = FieldUse::Others::Kept;
+    add_test(condition_, traits.fields);
   }
 
   void process(Work& work) override {

@@ -17,9 +17,8 @@ class StreamSelector final : public Processor {
       : routes_(settings.named_conditions(
             {.key = "routes", .help = "The name of each output, and its condition."})) {
     traits.outputs.clear();
-    traits.fields.others = FieldUse::Others::Kept;
     for (const auto& [name, condition] : routes_) {
-      need_fields_of(condition, traits.fields);
+      add_test(condition, traits.fields);
       if (name.empty() || name == "default") {
         settings.problem("routes", fmt::format("a route cannot be called '{}'", name),
                          "`default` is always there, for records that match no route.");

@@ -93,5 +93,21 @@ TEST_F(ErrorsTest, OriginalsExpire) {
   }
 }
 
+TEST_F(ErrorsTest, NeighbouringOriginalsShareTheirHeader) {
+  put("a", "x,y\n1,2\n3,\xFF\n5,6\n");
+  Chain chain{.source = "format: csv", .sink = "path: out\nrequired_fields: [/z]"};
+  run(chain);
+  const auto groups = published_json(folder / ".headrace/pipeline/originals");
+  ASSERT_EQ(groups.size(), 1);
+  EXPECT_THAT(groups[0]["head"].get<std::string>(), HasSubstr("x,y\n"));
+  EXPECT_EQ(groups[0]["pieces"][2]["input"], "5,6\n");
+
+  chain.source = "format: {type: csv, charset: ISO-8859-1}";
+  chain.sink = "path: out";
+  save(chain.yaml());
+  headrace({"replay", "pipeline.yaml"});
+  EXPECT_EQ(output("y"), (Strings{"2", "ÿ", "6"}));
+}
+
 }  // namespace
 }  // namespace headrace::test

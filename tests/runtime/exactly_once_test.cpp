@@ -63,8 +63,11 @@ class ExactlyOnceTest : public ::testing::TestWithParam<Fault> {
 
     scenario.check(folder.path());
     EXPECT_EQ(published_field(folder / "errors", "record"), (Strings{"bad", "worse,,"}));
-    EXPECT_EQ(published_field(folder / ".headrace/pipeline/originals", "line"),
-              (Strings{"4", "3"}));
+    std::vector<int> lines;
+    for (const auto& group : published_json(folder / ".headrace/pipeline/originals")) {
+      for (const auto& piece : group.at("pieces")) lines.push_back(piece.at("line"));
+    }
+    EXPECT_EQ(lines, (std::vector{4, 3}));
     EXPECT_THAT(hidden_files(folder.path()), IsEmpty());
     return !failed.empty();
   }

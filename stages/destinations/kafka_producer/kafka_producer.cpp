@@ -5,8 +5,8 @@
 #include "formats/json/json_text.h"
 #include "formats/messages.h"
 #include "record/scalar.h"
-#include "runtime/settings/format_settings.h"
 #include "runtime/stage/catalogue.h"
+#include "runtime/stage/format_settings.h"
 #include "stages/destinations/kafka_producer/transactional_sender.h"
 
 namespace headrace::kafka {

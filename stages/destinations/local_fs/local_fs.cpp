@@ -5,10 +5,10 @@
 #include <climits>
 #include <mutex>
 
-#include "runtime/files/file_claims.h"
 #include "runtime/log.h"
-#include "runtime/settings/format_settings.h"
+#include "runtime/output/file_claims.h"
 #include "runtime/stage/catalogue.h"
+#include "runtime/stage/format_settings.h"
 #include "stages/destinations/local_fs/folder_finder.h"
 #include "stages/destinations/local_fs/replaced_files.h"
 #include "stages/destinations/local_fs/rolling_files.h"

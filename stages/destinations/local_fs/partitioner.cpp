@@ -7,6 +7,7 @@
 #include "record/scalar.h"
 #include "record/text.h"
 #include "runtime/files/hive_names.h"
+#include "runtime/stage/record_changes.h"
 
 namespace headrace::local_fs {
 namespace {
@@ -47,12 +48,11 @@ void Partitioner::append_folders(Evaluation& evaluation, std::string& folder) {
       evaluation.fail(fmt::format("{} is a list, a map or no finite number", key.text()));
       return;
     }
-    // A row has all of its header's columns, so there the name must be wrong.
-    if (value == nullptr && root.shape()->from_header()) {
-      evaluation.fail(fmt::format("the field {} is missing", key.text()));
-      return;
+    if (value == nullptr) {
+      refuse_unknown_column(key, *evaluation.record, evaluation);
+      if (evaluation.failed()) return;
+      absent_ = &key;
     }
-    if (value == nullptr) absent_ = &key;
     if (!folder.empty() && !folder.ends_with('/')) folder += '/';
     hive::append_escaped(key.name()->text(), folder);
     folder += '=';

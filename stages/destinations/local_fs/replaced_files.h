@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "runtime/files/file_claims.h"
+#include "runtime/output/file_claims.h"
 #include "stages/destinations/local_fs/rolling_files.h"
 
 namespace headrace::local_fs {

@@ -7,7 +7,7 @@
 #include <optional>
 
 #include "formats/bytes/compression.h"
-#include "runtime/files/output_files.h"
+#include "runtime/output/output_files.h"
 #include "stages/destinations/local_fs/encoded_rows.h"
 #include "stages/destinations/local_fs/partitioner.h"
 

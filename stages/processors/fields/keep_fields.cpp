@@ -15,7 +15,8 @@ class KeepFields final : public Processor {
 
   explicit KeepFields(Settings& settings)
       : paths_(selection_setting(settings, {.key = "fields", .help = "The fields to keep."})) {
-    traits.fields = {.needs = paths_, .adds = paths_, .others = FieldUse::Others::Dropped};
+    traits.fields = {
+        .needs = paths_, .adds = paths_, .others = FieldUse::Others::Dropped, .reads = paths_};
   }
 
   void process(Work& work) override {

@@ -3,8 +3,8 @@
 
 #include "formats/byte_scan.h"
 #include "record/scalar.h"
-#include "runtime/settings/format_settings.h"
 #include "runtime/stage/catalogue.h"
+#include "runtime/stage/format_settings.h"
 #include "stages/processors/lookup/outcome.h"
 
 namespace headrace {

@@ -1,4 +1,4 @@
-#include "runtime/rules/rule_watch.h"
+#include "runtime/execution/rule_watch.h"
 
 #include <absl/container/flat_hash_set.h>
 #include <fmt/format.h>

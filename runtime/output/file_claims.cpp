@@ -1,4 +1,4 @@
-#include "runtime/files/file_claims.h"
+#include "runtime/output/file_claims.h"
 
 #include <sys/stat.h>
 

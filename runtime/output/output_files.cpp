@@ -1,4 +1,4 @@
-#include "runtime/files/output_files.h"
+#include "runtime/output/output_files.h"
 
 #include <absl/time/clock.h>
 #include <fcntl.h>
@@ -9,10 +9,10 @@
 #include <ranges>
 #include <set>
 
-#include "runtime/files/file_claims.h"
 #include "runtime/files/hive_names.h"
 #include "runtime/files/permissions.h"
 #include "runtime/files/side_by_side.h"
+#include "runtime/output/file_claims.h"
 
 namespace headrace {
 namespace {

@@ -1,4 +1,4 @@
-#include "runtime/settings/format_settings.h"
+#include "runtime/stage/format_settings.h"
 
 #include "formats/bytes/transcoder.h"
 #include "runtime/settings/formats/formats.h"

@@ -120,6 +120,12 @@ class FieldMasker final : public Processor {
   explicit FieldMasker(Settings& settings) {
     settings.groups({.key = "masks", .help = "The masks, applied in order."},
                     [&](Settings& mask) { masks_.emplace_back(mask); });
+    allows_missing_ = settings.flag(
+        {.key = "allow_missing_columns",
+         .help = "Passes on a row whose header lacks a masked field. It is otherwise rejected, "
+                 "since the value may be there under another name.",
+         .fallback = "false",
+         .advanced = true});
     for (const Mask& mask : masks_) {
       for (const FieldPath& path : mask.fields) {
         targets_.emplace_back(path, mask);
@@ -133,6 +139,8 @@ class FieldMasker final : public Processor {
 
   void process(Work& work) override {
     Memory& memory = work.memory();
+    if (!allows_missing_)
+      std::erase_if(work.records(), [&](const Record& record) { return !admit(record, work); });
     for (Target& target : targets_) {
       bool found = false;
       for (Record& record : work.records()) {
@@ -163,7 +171,22 @@ class FieldMasker final : public Processor {
     std::atomic<bool> found = false;
   };
 
+  bool admit(const Record& record, Work& work) const {
+    const Value& root = record.root;
+    if (!root.is_map() || !root.shape()->from_header()) return true;
+    for (const FieldPath& path : traits.hides) {
+      if (path.find(root) != nullptr || path.depth() != 1 || path.has_wildcards()) continue;
+      work.reject(record, "MASK_FIELD",
+                  fmt::format("the header lacks {}, so its value may be in another column; "
+                              "`allow_missing_columns` passes such rows on",
+                              path.text()));
+      return false;
+    }
+    return true;
+  }
+
   std::vector<Mask> masks_;
+  bool allows_missing_ = false;
   std::deque<Target> targets_;
   std::string name_;
   std::atomic<bool> saw_records_ = false;

@@ -112,5 +112,13 @@ TEST_F(RedactionTest, ASecretFromTheEnvironmentIsPrintedNowhere) {
   }
 }
 
+TEST_F(RedactionTest, AWithheldRowShowsInNoMessage) {
+  put("a", "id,number\n1," + kCard + "x\n");
+  run({.source = "format: csv",
+       .stages = {"type: type_converter\nfields: {/number: integer}", kMasker}});
+  EXPECT_EQ(errors("code"), Strings{"CONVERSION"});
+  EXPECT_THAT(published_text(folder / "errors"), hides(kCard));
+}
+
 }  // namespace
 }  // namespace headrace::test

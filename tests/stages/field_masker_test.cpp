@@ -56,5 +56,18 @@ TEST_F(FieldMaskerTest, WarnsOfAFieldThatNoRecordHad) {
               HasSubstr("no record had the field /crad"));
 }
 
+TEST_F(FieldMaskerTest, ARowWhoseHeaderLacksTheFieldIsRejected) {
+  put("a", "name,card\nAl,4111\n");
+  put("b", "name,card_no\nBo,4222\n");
+  Chain chain{.source = "format: csv",
+              .stages = {"type: field_masker\nmasks: [{fields: [/card]}]"}};
+  run(chain);
+  EXPECT_EQ(output(), Strings{R"({"name":"Al","card":"xxxx"})"});
+  EXPECT_EQ(errors("code"), Strings{"MASK_FIELD"});
+  EXPECT_THAT(published_text(folder / "errors"), Not(HasSubstr("Bo")));
+  chain.stages[0] += "\nallow_missing_columns: true";
+  EXPECT_EQ(run(chain, {.fresh = true}).summary["written"], 2);
+}
+
 }  // namespace
 }  // namespace headrace::test

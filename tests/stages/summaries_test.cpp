@@ -256,5 +256,52 @@ fields:
   }
 }
 
+TEST_F(SummariesTest, TextNeverWinsOverANumber) {
+  const Strings values{R"("N/A")", R"("9")", R"("none")", R"("10")"};
+  EXPECT_EQ(result_of("max", values), "10");
+  EXPECT_THAT(errors("message"), ElementsAre(HasSubstr("/v has held numbers, and 'none' is none")));
+  EXPECT_EQ(result_of("min", values), "9");
+  EXPECT_EQ(result_of("max, as_text: true", values), R"("none")");
+  EXPECT_EQ(result_of("min, as_text: true", values), R"("10")");
+  EXPECT_EQ(result_of("max", {R"("Bern")", R"("Zug")", R"("Aarau")"}), R"("Zug")");
+}
+
+TEST_F(SummariesTest, ALocalSpellingIsNotPutInOrderAsText) {
+  const Strings local{"9,5",    "1,200.00", "$12.50",     "1'000",
+                      "12,5 €", "7%",       "31/01/2024", "1.2.2024 10:00"};
+  const Strings plain{"+41 44 123 456", "10.0.0.1", "1,2,3", "2024-01-31 10:00:00", "a,5"};
+  std::string input;
+  for (const Strings& values : {local, plain}) {
+    for (const std::string& value : values) input += fmt::format("{{\"v\":\"{}\"}}\n", value);
+  }
+  put("in.json", input);
+  for (const char* stage :
+       {"type: sort\nby: [{field: /v, descending: true}]",
+        "type: aggregate\ngroup_by: [/v]\nfields: {/m: {function: max, of: /v}}"}) {
+    run({.stages = {stage}}, {.fresh = true});
+    EXPECT_THAT(output("v"), ::testing::UnorderedElementsAreArray(plain));
+    EXPECT_THAT(errors("message"), ::testing::Each(HasSubstr("would compare as text")));
+  }
+  run({.stages = {"type: sort\nby: [{field: /v, as_text: true}]"}}, {.fresh = true});
+  EXPECT_EQ(output().size(), local.size() + plain.size());
+}
+
+TEST_F(SummariesTest, TheOrderOfFieldsMakesNoRecordDistinct) {
+  put("in.json",
+      R"({"z":2,"a":{"x":1,"y":2}} {"z":1,"a":9} {"a":{"y":2.0,"x":1},"z":2} {"a":9,"z":1})");
+  for (const bool in_parts : {false, true}) {
+    run({.stages = {"type: distinct"}},
+        {.chunk_bytes = 16, .checkpoint_each_chunk = in_parts, .fresh = true});
+    EXPECT_THAT(output(), ElementsAre(R"({"z":1,"a":9})", R"({"z":2,"a":{"x":1,"y":2}})"));
+  }
+}
+
+TEST_F(SummariesTest, WarnsOfAFieldThatNoRecordHad) {
+  put("in.json", R"({"K":1} {"K":2,"v":1})");
+  const std::string log = run({.stages = {"type: sort\nby: [{field: /k}, {field: /v}]"}}).log;
+  EXPECT_THAT(log, HasSubstr("no record had the field /k"));
+  EXPECT_THAT(log, Not(HasSubstr("/v")));
+}
+
 }  // namespace
 }  // namespace headrace::test

@@ -8,8 +8,6 @@ namespace headrace {
 namespace {
 
 bool counts(Measure measure) { return measure <= Measure::CountDistinct; }
-bool sums(Measure measure) { return measure == Measure::Sum || measure == Measure::Mean; }
-bool compares(Measure measure) { return measure == Measure::Min || measure == Measure::Max; }
 
 void pack_sum(const ExactNumber& sum, Buffer& out) {
   std::string digits;
@@ -35,17 +33,21 @@ ExactNumber::Term unpack_sum(Unpacker& bytes) {
 
 bool Accumulator::prefers(Measure measure, std::string_view order) const {
   if (count_ == 0 || measure == Measure::Last) return true;
+  if (!compares(measure)) return false;
   const std::string_view own(picked_.data(), order_size_);
-  return measure == Measure::Min ? order < own : measure == Measure::Max && order > own;
+  // Text such as N/A never wins over a number or a datetime.
+  if (is_text_key(order) != is_text_key(own)) return is_text_key(own);
+  return measure == Measure::Min ? order < own : order > own;
 }
 
-std::size_t Accumulator::offer(Measure measure, const Value& value, Buffer& scratch, Arena& arena) {
-  scratch.truncate(0);
-  if (compares(measure)) append_order_key(value, {}, scratch, arena);
-  if (!prefers(measure, scratch.view())) return 0;
+std::size_t Accumulator::offer(Measure measure, const Value& value, std::string_view order,
+                               Buffer& scratch) {
+  if (!prefers(measure, order)) return 0;
   const std::size_t before = picked_.capacity();
   count_ = 1;
-  order_size_ = scratch.size();
+  order_size_ = order.size();
+  scratch.truncate(0);
+  scratch.append(order);
   pack_value(value, scratch);
   picked_ = scratch.view();
   return picked_.capacity() - before;
@@ -81,7 +83,8 @@ Value Accumulator::result(Measure measure, Memory& memory) const {
   if (measure == Measure::Mean) return sum_.divided_by(count_, memory.arena);
   Unpacker bytes(std::string_view(picked_).substr(order_size_));
   const Value value = unpack_value(bytes, memory);
-  const bool may_be_number = compares(measure) && value.is_text() && !value.is_masked();
+  const bool may_be_number =
+      compares(measure) && is_number_key(picked_) && value.is_text() && !value.is_masked();
   const std::optional<Value> number = may_be_number ? parse_number(value.as_text()) : std::nullopt;
   if (!number) return value;
   return number->type() == Type::Double ? Value::decimal(value.as_text()) : *number;

@@ -9,6 +9,9 @@ namespace headrace {
 
 enum class Measure : std::uint8_t { Count, CountDistinct, Sum, Min, Max, Mean, First, Last };
 
+inline bool sums(Measure measure) { return measure == Measure::Sum || measure == Measure::Mean; }
+inline bool compares(Measure measure) { return measure == Measure::Min || measure == Measure::Max; }
+
 // One measure of one group, so far. Parts of a group add up to the same, wherever they are cut.
 class Accumulator {
  public:
@@ -17,8 +20,9 @@ class Accumulator {
     ++count_;
     sum_.add(term);
   }
-  // For the measures that pick one value. Returns how many bytes it has grown by.
-  std::size_t offer(Measure measure, const Value& value, Buffer& scratch, Arena& arena);
+  // For the measures that pick one value. `order` is its key, if the measure compares. Returns how
+  // many bytes it has grown by.
+  std::size_t offer(Measure measure, const Value& value, std::string_view order, Buffer& scratch);
 
   void pack(Measure measure, Buffer& out) const;
   // Adds what another one packed, of later records.

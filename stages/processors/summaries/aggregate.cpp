@@ -43,7 +43,13 @@ class Aggregate final : public Grouping {
         settings.field({.key = "of",
                         .help = "The field that it takes. Without it, `count` counts records.",
                         .fallback = ""});
+    column.as_text = settings.flag({.key = "as_text",
+                                    .help = "For `min` and `max`: numbers compare as text too.",
+                                    .fallback = "false",
+                                    .advanced = true});
     if (!settings.sound()) return column;
+    if (column.as_text && !compares(column.measure))
+      settings.problem("as_text", "only `min` and `max` compare values");
     if (column.of.is_root() && column.measure != Measure::Count)
       settings.problem("function", "this function needs `of`, the field that it takes");
     if (column.of.has_wildcards()) settings.problem("of", "the path has no wildcards");

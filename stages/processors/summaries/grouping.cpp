@@ -6,6 +6,7 @@
 
 #include "record/scalar.h"
 #include "runtime/holding/packed_records.h"
+#include "runtime/stage/name_order.h"
 #include "runtime/stage/record_changes.h"
 #include "stages/processors/summaries/order_key.h"
 
@@ -14,6 +15,8 @@ namespace {
 
 constexpr std::size_t kBytesPerHashSlot = 48;
 
+[[gnu::noinline]] void append_container_identity(const Value& container, Buffer& key, Arena& arena);
+
 // Numbers are the same if their values are. Text is the same only as it is spelled.
 void append_identity(const Value& value, Buffer& key, Arena& arena) {
   const Type type = value.type();
@@ -21,10 +24,20 @@ void append_identity(const Value& value, Buffer& key, Arena& arena) {
     key.append(static_cast<char>(type));
     return pack_text(value.as_text(), key);
   }
+  if (value.is_container()) return append_container_identity(value, key, arena);
   if (type != Type::Integer && type != Type::Double && type != Type::Decimal)
     return append_key(value, key, arena);
   key.append(static_cast<char>(Type::Integer));
   append_order_key(value, {}, key, arena);
+}
+
+void append_container_identity(const Value& container, Buffer& key, Arena& arena) {
+  key.append(static_cast<char>(container.type()));
+  pack_number(container.items().size(), key);
+  for (const std::uint32_t slot : slots_by_name(container)) {
+    if (container.is_map()) pack_text(container.shape()->name(slot), key);
+    append_identity(container.items()[slot], key, arena);
+  }
 }
 
 [[gnu::cold, gnu::noinline]] std::string not_a_number(const FieldPath& path, const Value& value) {
@@ -47,7 +60,8 @@ void Grouping::configure(Settings& settings, std::string_view keys_setting,
   std::string signature;
   for (const FieldPath& key : keys_) signature += key.text() + ';';
   for (const Column& column : columns_)
-    signature += fmt::format("{} {};", static_cast<int>(column.measure), column.of.text());
+    signature += fmt::format("{} {}{};", static_cast<int>(column.measure), column.of.text(),
+                             column.as_text ? " as text" : "");
   read_common_settings(settings, signature);
   if (!settings.sound()) return;
 
@@ -71,6 +85,7 @@ void Grouping::configure(Settings& settings, std::string_view keys_setting,
     add_name(column.path, settings, "fields");
     take(column.of);
   }
+  traits.fields.reads = traits.fields.needs;
 }
 
 void Grouping::add_name(const FieldPath& path, Settings& settings, std::string_view setting) {
@@ -88,6 +103,7 @@ void Grouping::add_name(const FieldPath& path, Settings& settings, std::string_v
 // It is the whole of the ordered step, so all that it calls for each record is inlined.
 [[gnu::flatten]] void Grouping::process(Work& work) {
   windows_->tick();
+  records_seen_ += work.records().size();
   for (const Record& record : work.records()) {
     const std::int64_t window = windows_->admit(record, work);
     if (window == Windows::kNever) continue;
@@ -119,12 +135,26 @@ bool Grouping::read_inputs(const Record& record, std::int64_t window, Work& work
     }
     const Value& value = field_of(column.of, record, evaluation);
     inputs_[at].value = is_blank(value) ? nullptr : &value;
-    if (is_blank(value) || (column.measure != Measure::Sum && column.measure != Measure::Mean))
-      continue;
-    if (!ExactNumber::read(value, inputs_[at].term, arena)) [[unlikely]]
+    if (is_blank(value)) continue;
+    if (compares(column.measure)) read_order(at, work);
+    if (sums(column.measure) && !ExactNumber::read(value, inputs_[at].term, arena)) [[unlikely]]
       evaluation.fail(not_a_number(column.of, value));
   }
   return !evaluation.failed();
+}
+
+// Among numbers, text such as 1,200 or N/A has no right place.
+void Grouping::read_order(std::size_t column, Work& work) {
+  Input& input = inputs_[column];
+  input.order.truncate(0);
+  append_sort_key(columns_[column].of, *input.value, {.as_text = columns_[column].as_text},
+                  input.order, work.evaluation);
+  if (is_number_key(input.order.view())) learned_.numeric_columns.insert(column);
+  if (is_text_key(input.order.view()) && learned_.numeric_columns.contains(column)) {
+    work.evaluation.fail(
+        fmt::format("{} has held numbers, and '{}' is none; `as_text: true` compares all as text",
+                    columns_[column].of.text(), input.value->as_text()));
+  }
 }
 
 std::size_t Grouping::find_group(std::int64_t window, Arena& arena) {
@@ -132,10 +162,26 @@ std::size_t Grouping::find_group(std::int64_t window, Arena& arena) {
   return known != numbers_.end() ? known->second : add_group(window, arena);
 }
 
+// By the fields of the first record, so that equal records get one key in any order of fields.
+void Grouping::append_record_order(const Value& root, Arena& arena) {
+  std::vector<std::string>& names = learned_.first_names;
+  if (names.empty()) names.assign(root.shape()->names().begin(), root.shape()->names().end());
+  scratch_.append('\xFE');  // After any record that is no map.
+  for (const std::string& name : names) {
+    const int slot = root.shape()->find(std::string_view(name));
+    const bool is_there = slot != Shape::kAbsent && root.shape()->name(slot) == name;
+    append_order_key(is_there ? root.items()[slot] : Value(), {}, scratch_, arena);
+  }
+}
+
 std::size_t Grouping::add_group(std::int64_t window, Arena& arena) {
   Group& group = groups_.emplace_back();
   start_key(window, scratch_);
-  for (const Value* value : key_values_) append_order_key(*value, {}, scratch_, arena);
+  if (names_.empty() && key_values_[0]->is_map()) {
+    append_record_order(*key_values_[0], arena);
+  } else {
+    for (const Value* value : key_values_) append_order_key(*value, {}, scratch_, arena);
+  }
   scratch_.append(identity_.view());
   group.key = arena_.copy(scratch_.view());
   scratch_.truncate(0);
@@ -167,7 +213,7 @@ void Grouping::accumulate(std::size_t group, Arena& arena) {
         add_distinct(group, at, arena);
         break;
       default:
-        bytes_ += accumulator.offer(measure, *input.value, scratch_, arena);
+        bytes_ += accumulator.offer(measure, *input.value, input.order.view(), scratch_);
     }
   }
 }

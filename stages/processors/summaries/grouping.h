@@ -23,6 +23,7 @@ class Grouping : public SortingHolder {
     FieldPath path;
     Measure measure = Measure::Count;
     FieldPath of;  // The root stands for the record, which is never blank.
+    bool as_text = false;
   };
 
   // `keys_setting` gave `keys`. With the root as the one key, the result is the record itself.
@@ -45,6 +46,7 @@ class Grouping : public SortingHolder {
   struct Input {
     const Value* value = nullptr;  // Null if it is blank.
     ExactNumber::Term term;
+    Buffer order;
   };
 
   SortedStore::Combine combiner() const final;
@@ -54,8 +56,10 @@ class Grouping : public SortingHolder {
 
   void add_name(const FieldPath& path, Settings& settings, std::string_view setting);
   bool read_inputs(const Record& record, std::int64_t window, Work& work);
+  [[gnu::noinline]] void read_order(std::size_t column, Work& work);
   std::size_t find_group(std::int64_t window, Arena& arena);
   [[gnu::noinline]] std::size_t add_group(std::int64_t window, Arena& arena);
+  void append_record_order(const Value& root, Arena& arena);
   void accumulate(std::size_t group, Arena& arena);
   [[gnu::noinline]] void add_distinct(std::size_t group, std::size_t column, Arena& arena);
   void pack(const Group& group, std::span<const Accumulator> accumulators, Buffer& out) const;

@@ -1,11 +1,15 @@
 #include "stages/processors/summaries/order_key.h"
 
+#include <absl/strings/ascii.h>
 #include <endian.h>
+#include <fmt/format.h>
 
 #include <cstring>
 
+#include "expr/regex.h"
 #include "record/digits.h"
 #include "record/scalar.h"
+#include "runtime/stage/name_order.h"
 
 namespace headrace {
 namespace {
@@ -86,7 +90,8 @@ void append_ascending(const Value& value, bool as_text, Buffer& key, Arena& aren
     case Type::List:
     case Type::Map:
       append(value.is_map() ? Class::Map : Class::List, key);
-      for (const Value& item : value.items()) append_ascending(item, as_text, key, arena);
+      for (const std::uint32_t slot : slots_by_name(value))
+        append_ascending(value.items()[slot], as_text, key, arena);
       return append(Class::End, key);
     default:
       const std::string_view text = value.is_text() ? value.as_text() : spell(value, arena);
@@ -95,13 +100,49 @@ void append_ascending(const Value& value, bool as_text, Buffer& key, Arena& aren
   }
 }
 
+// "number" or "date" for text that spells one as some country does; else nothing.
+std::string_view local_spelling_of(std::string_view text) {
+  static const Regex number(
+      R"( *[-+]?(?:[$€£] ?)?-?(?:[0-9]{1,3}(?:[,.' \x{A0}\x{202F}][0-9]{3})+|[0-9]+))"
+      R"((?:[.,][0-9]+)?(?: ?[%€£])? *)");
+  static const Regex date(R"([0-9]{1,2}[-./][0-9]{1,2}[-./](?:19|20)[0-9]{2}(?:[ T,].*)?)");
+  constexpr std::size_t kLongest = 40;
+  if (text.size() > kLongest || absl::ascii_isalpha(text.front())) return {};
+  if (date.match_whole(text)) return "date";
+  // With only points or spaces, it is as likely an address or a telephone number.
+  const bool has_mark = text.find_first_not_of("0123456789. +-") != std::string_view::npos;
+  return has_mark && number.match_whole(text) ? "number" : "";
+}
+
 }  // namespace
+
+void append_sort_key(const FieldPath& path, const Value& value, Ordering ordering, Buffer& key,
+                     Evaluation& evaluation) {
+  const std::size_t start = key.size();
+  append_order_key(value, ordering, key, evaluation.batch.memory.arena);
+  const char first = key.view()[start];
+  if (ordering.as_text || static_cast<Class>(ordering.descending ? ~first : first) != Class::Text)
+    return;
+  if (const std::string_view kind = local_spelling_of(value.as_text()); !kind.empty()) {
+    evaluation.fail(fmt::format(
+        "{} is '{}', a {} that would compare as text; convert it with a `type_converter`, or set "
+        "`as_text: true`",
+        path.text(), value.as_text(), kind));
+  }
+}
 
 void append_order_key(const Value& value, Ordering ordering, Buffer& key, Arena& arena) {
   const std::size_t start = key.size();
   append_ascending(value, ordering.as_text, key, arena);
   if (ordering.descending && !is_blank(value)) invert_from(start, key);
 }
+
+bool is_number_key(std::string_view key) {
+  const auto first = static_cast<Class>(key.front());
+  return first >= Class::Negative && first <= Class::Positive;
+}
+
+bool is_text_key(std::string_view key) { return static_cast<Class>(key.front()) == Class::Text; }
 
 void append_ordered(std::int64_t number, Buffer& key) {
   const std::uint64_t bytes = htobe64(static_cast<std::uint64_t>(number) ^ kSignBit);

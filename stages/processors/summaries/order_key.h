@@ -1,7 +1,6 @@
 #pragma once
 
-#include "record/buffer.h"
-#include "record/value.h"
+#include "expr/expression.h"
 
 // Values as bytes that compare as the values do. No such key is the start of another.
 namespace headrace {
@@ -19,6 +18,15 @@ struct Ordering {
 // Booleans, then numbers by their exact value, datetimes, text by code point, bytes, lists and
 // maps. Blanks come last in either direction.
 void append_order_key(const Value& value, Ordering ordering, Buffer& key, Arena& arena);
+
+// The same for an order that the user asked for. It fails for text that would be put in a wrong
+// one, such as 1,200.50 or 31/01/2024.
+void append_sort_key(const FieldPath& path, const Value& value, Ordering ordering, Buffer& key,
+                     Evaluation& evaluation);
+
+// Whether an ascending key is that of a number, or of other text.
+bool is_number_key(std::string_view key);
+bool is_text_key(std::string_view key);
 
 constexpr std::size_t kOrderedIntegerBytes = 8;
 void append_ordered(std::int64_t number, Buffer& key);

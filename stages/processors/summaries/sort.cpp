@@ -43,14 +43,15 @@ class Sort final : public SortingHolder {
     const std::string file = batch.source_name + " at byte";
     RecordPacker packer;
     windows_->tick();
+    records_seen_ += work.records().size();
     for (const Record& record : work.records()) {
       const std::int64_t window = windows_->admit(record, work);
       if (window == Windows::kNever) continue;
       work.evaluation.start(record);
       start_key(window, key_);
       for (const Key& key : keys_) {
-        append_order_key(field_of(key.path, record, work.evaluation), key.ordering, key_,
-                         work.memory().arena);
+        append_sort_key(key.path, field_of(key.path, record, work.evaluation), key.ordering, key_,
+                        work.evaluation);
       }
       if (work.evaluation.failed()) {
         work.reject(record, "SORT", work.evaluation.error);

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "runtime/log.h"
 #include "runtime/stage/record_changes.h"
 
 namespace headrace {
@@ -34,16 +35,26 @@ void SortingHolder::open(const Opening& opening) {
     }
     saved = {};
   }
+  if (saved.contains("numeric")) saved["numeric"].get_to(learned_.numeric_columns);
+  if (saved.contains("first_names")) saved["first_names"].get_to(learned_.first_names);
   windows_->open(opening.environment, saved["windows"]);
   store_.emplace(opening.environment, memory_, combiner(), saved["runs"]);
   seal();
 }
 
+void SortingHolder::close() {
+  store_.reset();
+  for (const auto& [path, count] : absences_) {
+    if (count == records_seen_)
+      log(Level::Warning, name_, fmt::format("no record had the field {}", path->text()));
+  }
+}
+
 const Value& SortingHolder::absent_field(const FieldPath& path, const Record& record,
                                          Evaluation& evaluation) {
   static constexpr Value kNull;
-  if (record.root.is_map() && record.root.shape()->from_header() && path.depth() == 1)
-    require_field(path, record, evaluation);
+  refuse_unknown_column(path, record, evaluation);
+  if (!evaluation.failed()) ++absences_[&path];
   return kNull;
 }
 
@@ -86,8 +97,11 @@ Holder::Released SortingHolder::release(Buffer& block, std::size_t bytes) {
 void SortingHolder::save(StateWriter& state) {
   flush();
   const Json runs = store_->save();
-  std::string saved =
-      dump({{"signature", signature_}, {"windows", windows_->save()}, {"runs", runs}});
+  std::string saved = dump({{"signature", signature_},
+                            {"windows", windows_->save()},
+                            {"runs", runs},
+                            {"numeric", learned_.numeric_columns},
+                            {"first_names", learned_.first_names}});
   if (saved == last_saved_) return;
   state.put(kStateKey, last_saved_ = std::move(saved));
   if (runs.empty()) {

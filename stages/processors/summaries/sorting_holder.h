@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <optional>
+#include <set>
 
 #include "runtime/holding/sorted_store.h"
 #include "runtime/stage/holder.h"
@@ -14,7 +15,7 @@ namespace headrace {
 class SortingHolder : public Holder {
  public:
   void open(const Opening& opening) final;
-  void close() final { store_.reset(); }
+  void close() final;
   void advance() final;
   void end_input(bool had_input) final;
   bool has_due() const final { return has_due_; }
@@ -35,10 +36,8 @@ class SortingHolder : public Holder {
   virtual void end_with_nothing() {}
   virtual Released write_due(Buffer& block, std::size_t bytes) = 0;
 
-  // Null for a field that the record lacks. But a row has all of its header's columns, so there the
-  // name must be wrong, and this fails.
-  static const Value& field_of(const FieldPath& path, const Record& record,
-                               Evaluation& evaluation) {
+  // Null for a field that the record lacks.
+  const Value& field_of(const FieldPath& path, const Record& record, Evaluation& evaluation) {
     const Value* value = path.find(record.root);
     return value != nullptr ? *value : absent_field(path, record, evaluation);
   }
@@ -52,13 +51,20 @@ class SortingHolder : public Holder {
   std::size_t memory_ = 0;
   std::optional<Windows> windows_;
   std::optional<SortedStore> store_;
+  std::uint64_t records_seen_ = 0;
+  // What earlier records have decided for later ones. It is saved with the state.
+  struct Learned {
+    std::set<std::size_t> numeric_columns;
+    std::vector<std::string> first_names;
+  } learned_;
 
  private:
-  [[gnu::cold]] static const Value& absent_field(const FieldPath& path, const Record& record,
-                                                 Evaluation& evaluation);
+  [[gnu::cold]] const Value& absent_field(const FieldPath& path, const Record& record,
+                                          Evaluation& evaluation);
   void seal();
   void look_for_due();
 
+  std::map<const FieldPath*, std::uint64_t> absences_;
   std::string signature_;
   std::int64_t due_before_ = 0;
   bool is_ending_ = false;

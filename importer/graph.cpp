@@ -7,8 +7,8 @@
 #include <set>
 
 #include "importer/stages/translators.h"
-#include "importer/yaml.h"
 #include "record/scalar.h"
+#include "runtime/document/yaml_writer.h"
 
 namespace headrace::importer {
 namespace {
@@ -158,7 +158,7 @@ class Linker {
     for (std::size_t at = 0; at < placed.names.size(); ++at, x += kColumnWidth) {
       const Json& settings = placed.stage.row[at];
       Json& stage = graph_.stages[placed.names[at]];
-      stage = compact({{kComment, at == 0 ? placed.description : ""},
+      stage = compact({{YamlWriter::kComment, at == 0 ? placed.description : ""},
                        {"type", settings.at("type")},
                        {"inputs", inputs}});
       stage.update(settings);

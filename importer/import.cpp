@@ -5,7 +5,7 @@
 #include <stdexcept>
 
 #include "importer/rules.h"
-#include "importer/yaml.h"
+#include "runtime/document/yaml_writer.h"
 #include "runtime/pipeline/pipeline.h"
 
 namespace headrace {
@@ -124,7 +124,7 @@ Imported translate_export(const json& root) {
                {"parameters", migration.parameters(body)}});
   file.update(body);
   report_the_rest(pipeline, settings, migration);
-  result.yaml = to_yaml(file);
+  result.yaml = YamlWriter(YamlWriter::Strings::Text).block(file) + '\n';
   check(result.yaml, migration);
   return result;
 }

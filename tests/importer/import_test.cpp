@@ -2,9 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <random>
-
-#include "importer/yaml.h"
 #include "runtime/document/document.h"
 
 namespace headrace::test {
@@ -117,29 +114,6 @@ layout:
   s1_2: [540, 50]
   s2: [810, 50]
 )");
-}
-
-TEST_F(ImportTest, EveryTextSurvivesYaml) {
-  const Strings parts{"a",    "1",    " ",  "  ", "\n",     "\t",     "\r",     ":",    "#",
-                      "'",    "\"",   "\\", "-",  "?",      ",",      "[",      "{",    "}",
-                      "${x}", "null", "~",  "é",  "\u0085", "\u2028", "\uFEFF", "\x7F", "\x01",
-                      "|",    "---",  "%",  "*",  "😀",     "\u00A0"};
-  std::mt19937 random(1);
-  for (int round = 0; round < 2000; ++round) {
-    std::string text;
-    for (std::size_t left = random() % 6; left > 0; --left) text += parts[random() % parts.size()];
-    const std::string yaml = importer::to_yaml(
-        {{"a", {{text, {{"list", Strings{text}}, {"map", {{text, text}}}, {"text", text}}}}}});
-    std::vector<Diagnostic> problems;
-    const Document document(yaml, problems);
-    ASSERT_THAT(problems, IsEmpty()) << yaml;
-    const Node& read = document.root().items.at(0).items.at(0);
-    const Node& entry = read.items.at(1).items.at(0);
-    ASSERT_THAT((Strings{read.key, read.items[0].items.at(0).text, entry.key, entry.text,
-                         read.items.at(2).text}),
-                ::testing::Each(text))
-        << yaml;
-  }
 }
 
 TEST_F(ImportTest, AnUnsupportedStageStaysAsAPlaceholder) {

@@ -4,6 +4,7 @@
 #include "cli/commands.h"
 #include "cli/manual.h"
 #include "cli/plugin.h"
+#include "daemon/api/routes.h"
 
 namespace headrace::cli {
 namespace {
@@ -162,7 +163,7 @@ class CommandLine {
         ->required();
   }
 
-  // The build runs these, for the files that it installs.
+  // The build and scripts/generate-docs run these, for the files that are installed.
   void add_manual() {
     const auto print = [](const std::string& text) {
       return std::cout << text << std::flush ? kDone : kFailed;
@@ -172,6 +173,9 @@ class CommandLine {
     }).group("");
     command_in(app_, "bash-completion", "", [=, this] {
       return print(bash_completion(help_of(app_)));
+    }).group("");
+    command_in(app_, "openapi", "", [=] {
+      return print(dump(daemon::openapi_document(), 2));
     }).group("");
   }
 

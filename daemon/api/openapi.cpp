@@ -1,6 +1,5 @@
 #include <absl/strings/ascii.h>
 
-#include "daemon/api/queries.h"
 #include "daemon/api/routes.h"
 
 namespace headrace::daemon {
@@ -50,9 +49,9 @@ Json content_of(const Route& route) {
 
 }  // namespace
 
-Json openapi_document(Supervisor& supervisor) {
+Json openapi_document(std::vector<Route> queries) {
   std::vector<Route> all = routes();
-  std::ranges::move(query_routes(supervisor), std::back_inserter(all));
+  std::ranges::move(queries, std::back_inserter(all));
   Json document{{"openapi", "3.1.0"}, {"info", {{"title", "Headrace daemon"}, {"version", "1"}}}};
   for (const Route& route : all) {
     Json operation{{"summary", route.summary}, {"security", Json::array()}};

@@ -5,6 +5,7 @@
 #include "daemon/api/queries.h"
 #include "daemon/api/save_case.h"
 #include "daemon/protocol/api_error.h"
+#include "daemon/protocol/exact_json.h"
 #include "daemon/supervisor/preview_sessions.h"
 #include "daemon/supervisor/supervisor.h"
 #include "importer/import.h"
@@ -126,7 +127,10 @@ std::vector<Route> make_routes() {
       parameters,
       {"records", "integer", "The size of the sample, up to 100,000; at first 100."},
       {"text", "string", "Input to use in place of the origin's, or null."},
-      {"edits", "array", "Changes to the sample, each with `row`, `value` and optionally `path`."},
+      {"edits", "array",
+       "Changes to the sample, each with `row`, `value` and optionally `path`. In place of "
+       "`value`, "
+       "`json` is its text, in which numbers keep their digits."},
       {"reveal", "boolean", "Shows the values that the pipeline masks."},
       {"resample", "boolean", "Reads the sample again."}};
   const std::string previewed =
@@ -155,12 +159,14 @@ std::vector<Route> make_routes() {
        "This document, with a path for each published query.",
        "OpenAPI 3.1.",
        {},
-       [](Call& call) { return dump(openapi_document(call.services.supervisor), 2); }},
+       [](Call& call) {
+         return dump(openapi_document(query_routes(call.services.supervisor)), 2);
+       }},
       {"GET",
        "/api/v1/stages",
        Right::Read,
        "The stage types with their settings, and the functions.",
-       "`stages`, `guards`, `pipeline`, `rule` and `functions`.",
+       "`stages`, `guards`, `pipeline`, `rule`, `query` and `functions`.",
        {},
        [](Call&) { return dump(catalogue_json()); }},
       {"POST",
@@ -264,7 +270,7 @@ std::vector<Route> make_routes() {
        "The alerts that nobody has dismissed.",
        "A list with `rule`, `text`, `matches`, `samples` and `time`.",
        {},
-       [](Call& call) { return dump(pipeline_of(call)->alerts()); }},
+       [](Call& call) { return dump_exact(pipeline_of(call)->alerts()); }},
       {"DELETE",
        one + "/alerts/{rule}",
        Right::Full,

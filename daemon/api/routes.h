@@ -59,7 +59,8 @@ struct Route {
 };
 
 const std::vector<Route>& routes();
-Json openapi_document(Supervisor& supervisor);
+// Of those, and of the routes of `queries`.
+Json openapi_document(std::vector<Route> queries = {});
 std::string prometheus_text(Supervisor& supervisor);
 
 }  // namespace headrace::daemon

@@ -27,7 +27,8 @@ struct PipelineRecord {
   Parameters parameters;
   std::string source;  // The last that was accepted, which outlives a faulty edit of the file.
   Json history = Json::array();
-  // Each has `rule`, `text`, `matches`, `samples`, `time`, and `unsent`: indexes of webhooks.
+  // Each has `rule`, `text`, `matches`, `samples` (each a record's JSON, as text), `time`, and
+  // `unsent`: indexes of webhooks.
   Json alerts = Json::array();
   bool under_way = false;  // A scheduled run has begun, and goes on after an interruption.
 };

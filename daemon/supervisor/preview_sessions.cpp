@@ -24,8 +24,8 @@ void check(const Json& settings) {
   require(settings.at("edits").is_array(), "`edits` is a list");
   for (const Json& edit : settings.at("edits")) {
     require(edit.is_object() && edit.value("row", Json()).is_number_unsigned() &&
-                edit.contains("value"),
-            "an edit has a `row`, a `value` and perhaps a `path`");
+                (edit.contains("json") ? edit["json"].is_string() : edit.contains("value")),
+            "an edit has a `row`, a `value` or its `json` as a string, and perhaps a `path`");
     FieldPath::parse(edit.value("path", "/"));
   }
 }

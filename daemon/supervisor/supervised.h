@@ -50,7 +50,7 @@ class Supervised {
   // Records that cross `link`, or with no link a snapshot, as a JSON array.
   std::string tap(const std::optional<std::string>& link, std::size_t limit,
                   std::chrono::milliseconds wait);
-  Json alerts();
+  Json alerts();  // For `dump_exact`.
   void dismiss(const std::string& rule);
   std::vector<Delivery> unsent_alerts();
   void mark_sent(const Delivery& delivery);

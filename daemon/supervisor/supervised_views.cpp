@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include "daemon/protocol/api_error.h"
+#include "daemon/protocol/exact_json.h"
 #include "daemon/supervisor/supervised.h"
 
 namespace headrace::daemon {
@@ -127,7 +128,10 @@ Json Supervised::alerts() {
   lock.lock();
   if (!live.empty()) update_alerts(Json::parse(live));
   Json shown = Json::array();
-  for (const Json& alert : record_.alerts) shown.push_back(without(alert, {"unsent"}));
+  for (const Json& alert : record_.alerts) {
+    for (Json& sample : shown.emplace_back(without(alert, {"unsent"})).at("samples"))
+      sample = verbatim(sample.get<std::string>());
+  }
   return shown;
 }
 

@@ -174,8 +174,9 @@ class Session {
     if (!sample_) return false;
     sample_->edits.clear();
     for (const Json& edit : request.at("edits")) {
-      sample_->edits.emplace(edit.at("row"), Sample::Edit{FieldPath::parse(edit.value("path", "/")),
-                                                          dump(edit.at("value"))});
+      const std::string json = edit.value("json", dump(edit.value("value", Json())));
+      sample_->edits.emplace(edit.at("row"),
+                             Sample::Edit{FieldPath::parse(edit.value("path", "/")), json});
     }
     return true;
   }

@@ -56,7 +56,7 @@ TEST_F(Api, HoldsEveryRouteToItsDocument) {
   launch();
   const Json document = get("/api/v1/openapi.json");
   EXPECT_EQ(document, Json::parse(read_text(fs::path(HEADRACE_SOURCE_DIR) / "docs/openapi.json")))
-      << "save the daemon's /api/v1/openapi.json as docs/openapi.json";
+      << "run scripts/generate-docs";
 
   const std::string full = endpoint.token;
   const std::string read_only = read_text(folder / "state/read_token");

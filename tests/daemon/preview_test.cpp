@@ -71,6 +71,8 @@ TEST_F(PreviewSession, RunsAgainOnThePinnedSample) {
   EXPECT_EQ(first_output()["twice"], 2);
   update({{"edits", {{{"row", 0}, {"path", "/n"}, {"value", 21}}}}});
   EXPECT_EQ(first_output()["twice"], 42);
+  update({{"edits", {{{"row", 0}, {"path", "/n"}, {"json", "22"}}}}});
+  EXPECT_EQ(first_output()["twice"], 44);
   EXPECT_EQ(update({{"edits", Json::array()}, {"resample", true}})["rows"], 2);
   EXPECT_EQ(first_output()["twice"], 20);
   EXPECT_EQ(update({{"text", numbered(50, 54)}})["rows"], 4);

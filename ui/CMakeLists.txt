@@ -5,7 +5,7 @@ list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
 add_library(headrace_ui STATIC ${sources})
 headrace_unity(headrace_ui)
 set_target_properties(headrace_ui PROPERTIES AUTOMOC ON)
-target_link_libraries(headrace_ui PUBLIC headrace_daemon Qt6::Widgets PRIVATE Qt6::Charts Qt6::Svg yaml-cpp)
+target_link_libraries(headrace_ui PUBLIC headrace_daemon Qt6::Widgets PRIVATE Qt6::Charts Qt6::Svg)
 target_compile_definitions(headrace_ui PUBLIC QT_NO_KEYWORDS)
 # Qt does the heavy work, and -O2 would double the build time.
 target_compile_options(headrace_ui PRIVATE -O1)

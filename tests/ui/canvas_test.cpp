@@ -11,15 +11,9 @@
 
 #include "tests/ui/user.h"
 #include "ui/base/qt_text.h"
-#include "ui/model/yaml_text.h"
 
 namespace headrace::ui {
 namespace {
-
-QString cell(const User& user, const QString& side, int row, int column) {
-  const QAbstractItemModel* model = user.find<QTableView>(side)->model();
-  return model->index(row, column).data().toString();
-}
 
 QStringList published_lines(const User& user, const QString& folder) {
   QStringList lines;
@@ -30,7 +24,6 @@ QStringList published_lines(const User& user, const QString& folder) {
 }
 
 void draw_taxi_pipeline(User& user) {
-  const Json example = *parse_tree(user.read("example.yaml").toStdString());
   const auto add = [&](const QString& type, QPointF at, const QString& name) {
     user.drop(type, at);
     user.rename("name", name);
@@ -51,7 +44,9 @@ void draw_taxi_pipeline(User& user) {
 
   add("python", {500, -60}, "card_type");
   user.link("by_payment.card", "card_type");
-  user.paste("stages/card_type/script", qt(text_at(example, {"stages", "card_type", "script"})));
+  // As it stands in the file, with the YAML's indentation.
+  user.paste("stages/card_type/script",
+             user.read("example.yaml").section("script: |\n", 1).section("  hide_card:", 0, 0));
 
   add("expression", {500, 110}, "no_card");
   user.link("by_payment.default", "no_card");
@@ -92,8 +87,8 @@ void CanvasTest::builds_previews_and_runs_the_taxi_pipeline() {
   draw_taxi_pipeline(user);
   QCOMPARE(dump(user.workspace().preview.problems()), "[]");
 
-  QTRY_COMPARE(cell(user, "output", 0, 1), "~ xxxxxxxxxxxx9804");
-  QCOMPARE(cell(user, "input", 0, 0), "~ [hidden]");
+  QTRY_COMPARE(user.cell("output", 0, 1), "~ xxxxxxxxxxxx9804");
+  QCOMPARE(user.cell("input", 0, 0), "~ [hidden]");
   const GraphScene& scene = user.view().graph_scene();
   QCOMPARE(scene.link({"by_payment.card", "card_type"})->marks().figure, "267");
   QTest::mouseClick(user.find<QTableView>("output")->viewport(), Qt::LeftButton, {}, {20, 10});
@@ -152,6 +147,34 @@ void CanvasTest::saves_one_line_and_undoes_everything() {
   QCOMPARE(qt(user.workspace().document.source()), original);
 }
 
+void CanvasTest::shows_numbers_with_their_digits() {
+  User user;
+  user.write("numbers.yaml", R"(version: 1
+stages:
+  raw:
+    type: raw_data
+    format: json
+    data: '{"a": 51.30, "b": 123456789012345678901234, "c": [1e999, 0.10], "d": 7}'
+  all: {type: filter, inputs: [raw], condition: "${true}"}
+  end: {type: trash, inputs: [all]}
+rules:
+  any: {condition: "${true}"}
+)");
+  user.open("numbers.yaml");
+  QTRY_COMPARE(user.cell("output", 0, 1), "51.30");
+  QCOMPARE(user.cell("output", 0, 2), "123456789012345678901234");
+  QCOMPARE(user.cell("output", 0, 3), "[1e999,0.10]");
+  QAbstractItemModel* sample = user.find<QTableView>("output")->model();
+  QVERIFY(sample->setData(sample->index(0, 4), "2.500"));
+  QTRY_COMPARE(user.cell("output", 0, 4), "2.500");
+
+  user.press(Qt::Key_F5, Qt::ControlModifier);
+  const LiveRun& run = user.workspace().run;
+  user.wait_for("the alert", [&] { return !run.alert_of("any").is_null(); });
+  QCOMPARE(text_of(value_at(run.alert_of("any"), {"samples", "0", "a"})), "51.30");
+  QTRY_VERIFY(user.label("hint").startsWith("The run has finished: 1 read"));
+}
+
 void CanvasTest::refuses_a_loop_and_adds_by_typing() {
   User user;
   user.open("example.yaml");
@@ -193,12 +216,12 @@ void CanvasTest::edits_the_sample_and_filters_rejected_records() {
   user.open("example.yaml");
   user.select("card_type");
   QAbstractItemModel* input = user.find<QTableView>("input")->model();
-  QTRY_COMPARE(cell(user, "output", 0, 1), "+ Visa");
+  QTRY_COMPARE(user.cell("output", 0, 1), "+ Visa");
   QVERIFY(input->setData(input->index(0, input->columnCount() - 1), "5100000000000000"));
-  QTRY_COMPARE(cell(user, "output", 0, 1), "+ MasterCard");
+  QTRY_COMPARE(user.cell("output", 0, 1), "+ MasterCard");
   user.click("only rejected");
   QTRY_COMPARE(input->rowCount(), 12);
-  QVERIFY(cell(user, "output", 0, 0).contains("no card number"));
+  QVERIFY(user.cell("output", 0, 0).contains("no card number"));
 
   user.paste("stages/card_type/script", "for record in records:\n    1 / 0\n");
   const auto* script = user.find<QPlainTextEdit>("stages/card_type/script");

@@ -18,6 +18,9 @@ class CanvasTest : public QObject {
   void follows_outside_edits_and_recovers_unsaved_work();
   void edits_nested_settings_without_losing_any();
   void builds_and_previews_a_summary();
+  void goes_on_typing_after_a_rename();
+  void adds_and_removes_a_query();
+  void shows_numbers_with_their_digits();
   void saves_the_preview_as_a_case();
   void imports_an_export_and_lists_its_losses();
   void runs_once_and_replays_on_a_remote_daemon();

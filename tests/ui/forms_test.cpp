@@ -111,6 +111,8 @@ void CanvasTest::edits_nested_settings_without_losing_any() {
   user.select("raw");
   QTest::keyClicks(user.reach("stages/raw/data"), "0");
   QCOMPARE(user.setting({"stages", "raw", "data"}), "001A\u00a0be\r\n02for \r\n");
+  user.paste("yaml", "# a\u00a0b\n" + qt(user.workspace().document.source()));
+  QVERIFY(user.workspace().document.source().starts_with("# a\u00a0b\nversion"));
   user.reach("stages/raw/format/columns/id");
   user.screenshot("fixed_width");
   user.choose("stages/raw/format/type", "csv");
@@ -131,6 +133,58 @@ void CanvasTest::edits_nested_settings_without_losing_any() {
   QVERIFY(!other.find<QLineEdit>("stages/topic/properties/sasl.password")
                ->displayText()
                .contains("made"));
+}
+
+void CanvasTest::goes_on_typing_after_a_rename() {
+  User user;
+  user.open("example.yaml");
+  user.select("by_payment");
+  const auto focused = [] { return QApplication::focusWidget()->objectName(); };
+  user.type("name", "split");
+  user.press(Qt::Key_Tab);
+  QTRY_COMPARE(focused(), "stages/split/routes/card=key");
+  user.type(focused(), "plastic");
+  user.press(Qt::Key_Tab);
+  QTRY_COMPARE(focused(), "stages/split/routes/plastic");
+
+  // Through the window, so that the press and the release find their widgets as a real mouse's do.
+  user.type("name", "fork");
+  const QWidget* add = user.find("stages/split/routes/+");
+  const QPoint point = add->mapTo(&user.window, add->rect().center());
+  QTest::mousePress(user.window.windowHandle(), Qt::LeftButton, {}, point);
+  QTest::qWait(50);
+  QTest::mouseRelease(user.window.windowHandle(), Qt::LeftButton, {}, point);
+  QTRY_COMPARE(focused(), "stages/fork/routes/route=key");
+
+  QTest::keyClicks(QApplication::focusWidget(), "cash");
+  user.press(Qt::Key_S, Qt::ControlModifier);
+  QTRY_VERIFY(user.read("example.yaml").contains("      cash: "));
+}
+
+void CanvasTest::adds_and_removes_a_query() {
+  User user;
+  user.write("forms.yaml", kPipeline);
+  user.open("forms.yaml");
+  user.click("add query");
+  user.rename("name", "by_city");
+  user.wait_for_preview();
+  QCOMPARE(text_at(user.workspace().preview.problems(), {"0", "setting"}), "queries/by_city/sql");
+  user.type("queries/by_city/sql", "SELECT * FROM cities WHERE key = :key");
+  user.click("queries/by_city/types/+");
+  user.rename("queries/by_city/types/name=key", "key");
+  user.type("queries/by_city/types/key", "integer");
+  user.wait_for_preview();
+  user.screenshot("query");
+  QCOMPARE(dump(user.workspace().preview.problems()), "[]");
+  QCOMPARE(user.workspace().document.source(), std::string(kPipeline) + R"(queries:
+  by_city:
+    url: sqlite:out.db
+    sql: SELECT * FROM cities WHERE key = :key
+    types:
+      key: integer
+)");
+  user.click("remove query");
+  QCOMPARE(user.workspace().document.source(), kPipeline);
 }
 
 void CanvasTest::builds_and_previews_a_summary() {

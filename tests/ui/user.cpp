@@ -8,6 +8,7 @@
 #include <QMimeData>
 #include <QScrollArea>
 #include <QTabBar>
+#include <QTableView>
 
 #include "ui/base/qt_text.h"
 
@@ -38,6 +39,10 @@ void User::write(const QString& name, const QString& text) const {
   QFile file(path(name));
   if (!file.open(QFile::WriteOnly) || file.write(text.toUtf8()) < 0)
     throw std::runtime_error("cannot write");
+}
+
+QString User::cell(const QString& side, int row, int column) const {
+  return find<QTableView>(side)->model()->index(row, column).data().toString();
 }
 
 void User::wait_for(const char* what, const std::function<bool()>& condition) const {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <QLabel>
+#include <QListWidget>
 #include <QTemporaryDir>
 #include <QTest>
 
@@ -22,6 +24,8 @@ class User {
   GraphView& view() const { return window.editor()->view(); }
   std::string setting(const Path& at) const { return text_at(workspace().document.tree(), at); }
   QString label(const QString& name) const { return find<QLabel>(name)->text(); }
+  // Of the preview's "input" or "output".
+  QString cell(const QString& side, int row, int column) const;
 
   template <typename Widget = QWidget>
   Widget* find(const QString& name) const {

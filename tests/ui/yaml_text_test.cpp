@@ -50,6 +50,7 @@ TEST(YamlText, KeepsCommentsQuotesAndLineEnds) {
             "# top\na: x y  # why\n\n# about b\nb: 2\n");
   EXPECT_EQ(with("a: 'x # y' # z\n", {"a"}, "w"), "a: w # z\n");
   EXPECT_EQ(with("p: {a: \"1\", b: 2}\n", {"p", "b"}, "3"), "p: {a: \"1\", b: 3}\n");
+  EXPECT_EQ(with("zip: \"420\"\n", {"zip"}, "421"), "zip: \"421\"\n");
   EXPECT_EQ(with("a: 1\r\nb: 2\r\n", {"c"}, "3"), "a: 1\r\nb: 2\r\nc: 3\r\n");
 }
 

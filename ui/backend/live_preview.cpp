@@ -59,8 +59,8 @@ void LivePreview::set_option(const std::string& key, const Json& value) {
   timer_.start();
 }
 
-void LivePreview::edit_sample(std::size_t row, const std::string& path, const Json& value) {
-  options_["edits"].push_back({{"row", row}, {"path", path}, {"value", value}});
+void LivePreview::edit_sample(std::size_t row, const std::string& path, const std::string& json) {
+  options_["edits"].push_back({{"row", row}, {"path", path}, {"json", json}});
   timer_.start();
 }
 
@@ -79,8 +79,8 @@ QStringList LivePreview::fields_on(const std::vector<std::string>& ports) const 
   return paths;
 }
 
-std::map<std::string, QString> LivePreview::types_on(const std::vector<std::string>& ports) const {
-  std::map<std::string, QString> types;
+FieldTypes LivePreview::types_on(const std::vector<std::string>& ports) const {
+  FieldTypes types;
   for (const std::string& port : ports) {
     for (const Json& field : value_at(result_, {"links", port, "fields"}))
       types.emplace(field.at("path").get<std::string>(), text_of(field.at("type")));

@@ -7,6 +7,8 @@
 
 namespace headrace::ui {
 
+using FieldTypes = std::map<std::string, QString>;  // By path.
+
 // Keeps a preview session in step with the document. Its result also holds the problems.
 class LivePreview : public QObject {
   Q_OBJECT
@@ -22,14 +24,13 @@ class LivePreview : public QObject {
   bool is_current() const { return answered_ == asked_ && !timer_.isActive(); }
   // The paths of the fields that cross these links.
   QStringList fields_on(const std::vector<std::string>& ports) const;
-  // Their types, by path. A page's JSON cannot tell a decimal from a double, or a datetime from
-  // text.
-  std::map<std::string, QString> types_on(const std::vector<std::string>& ports) const;
+  // A page's JSON cannot tell a decimal from a double, or a datetime from text.
+  FieldTypes types_on(const std::vector<std::string>& ports) const;
 
   // `records`, `text`, `reveal` or `edits`, as the API has them.
   void set_option(const std::string& key, const Json& value);
   const Json& option(const std::string& key) const { return value_at(options_, {key}); }
-  void edit_sample(std::size_t row, const std::string& path, const Json& value);
+  void edit_sample(std::size_t row, const std::string& path, const std::string& json);
   void resample();
 
   void page(const std::string& stage, std::size_t offset, std::size_t limit, bool rejected,

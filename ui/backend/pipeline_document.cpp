@@ -1,11 +1,5 @@
 #include "ui/backend/pipeline_document.h"
 
-#include <QCryptographicHash>
-#include <QDir>
-#include <QFileInfo>
-#include <QSaveFile>
-#include <QStandardPaths>
-
 #include "ui/base/qt_text.h"
 #include "ui/model/yaml_text.h"
 
@@ -42,7 +36,7 @@ class PipelineDocument::Change final : public QUndoCommand {
 };
 
 PipelineDocument::PipelineDocument(Connection& connection, std::string name)
-    : connection_(connection), name_(std::move(name)) {
+    : connection_(connection), name_(std::move(name)), draft_(connection.location(), qt(name_)) {
   draft_timer_.setSingleShot(true);
   draft_timer_.callOnTimeout(this, &PipelineDocument::write_draft);
   file_timer_.callOnTimeout(this, &PipelineDocument::look_at_file);
@@ -115,14 +109,11 @@ void PipelineDocument::open(const Json& file) {
   loaded_ = true;
   adopt(file);
   show(revision_.empty() ? "version: 1\n" : saved_source_, nullptr);
-  QFile saved(draft_path());
-  const Json draft = saved.open(QFile::ReadOnly)
-                         ? Json::parse(saved.readAll().toStdString(), nullptr, false)
-                         : Json();
-  if (text_at(draft, {"source"}).empty() || draft["source"] == source_) return;
-  set_source(tr("recovery of unsaved work"), draft["source"]);
+  const std::optional<Draft::Content> draft = draft_.read();
+  if (!draft || draft->source == source_) return;
+  set_source(tr("recovery of unsaved work"), draft->source);
   // If the file has changed since, this makes it a conflict.
-  revision_ = text_at(draft, {"revision"});
+  revision_ = draft->revision;
   Q_EMIT notice(tr("Unsaved work was recovered. Undo goes back to the file."), false);
 }
 
@@ -156,27 +147,14 @@ void PipelineDocument::save(const std::function<void()>& then) {
                    });
 }
 
-QString PipelineDocument::draft_path() const {
-  const QByteArray key = (connection_.location() + '\n' + qt(name_)).toUtf8();
-  return QStandardPaths::writableLocation(QStandardPaths::AppLocalDataLocation) + "/drafts/" +
-         QCryptographicHash::hash(key, QCryptographicHash::Sha256).toHex().left(32) + ".json";
-}
-
 void PipelineDocument::write_draft() const {
   if (source_.empty()) return;  // It has yet to be looked for.
-  if (!is_modified()) return void(QFile::remove(draft_path()));
-  QDir().mkpath(QFileInfo(draft_path()).path());
-  QSaveFile file(draft_path());
-  if (!file.open(QFile::WriteOnly)) return;
-  file.setPermissions(QFile::ReadOwner | QFile::WriteOwner);
-  file.write(QByteArray::fromStdString(
-      dump({{"version", 1}, {"source", source_}, {"revision", revision_}})));
-  file.commit();
+  is_modified() ? draft_.write({source_, revision_}) : draft_.remove();
 }
 
 void PipelineDocument::discard_draft() {
   draft_timer_.stop();
-  QFile::remove(draft_path());
+  draft_.remove();
 }
 
 }  // namespace headrace::ui

@@ -5,6 +5,7 @@
 #include <QUndoStack>
 
 #include "ui/backend/connection.h"
+#include "ui/backend/draft.h"
 #include "ui/model/graph.h"
 
 namespace headrace::ui {
@@ -56,11 +57,11 @@ class PipelineDocument : public QObject {
   void look_at_file();
   void open(const Json& file);
   void adopt(const Json& file);
-  QString draft_path() const;
   void write_draft() const;
 
   Connection& connection_;
   std::string name_;
+  Draft draft_;
   Json catalogue_;
   QUndoStack undo_;
 
@@ -73,8 +74,8 @@ class PipelineDocument : public QObject {
   std::string saved_source_;
   std::string revision_;
   Json conflict_;
-  int file_generation_ =
-      0;  // So that an answer from before a save is not taken for an outside edit.
+  // So that an answer from before a save is not taken for an outside edit.
+  int file_generation_ = 0;
   bool looking_ = false;
   bool saving_ = false;
   QTimer file_timer_;

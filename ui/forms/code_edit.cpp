@@ -3,6 +3,7 @@
 #include <QAbstractItemView>
 #include <QAbstractTextDocumentLayout>
 #include <QKeyEvent>
+#include <QMimeData>
 #include <QRegularExpression>
 #include <QSyntaxHighlighter>
 #include <QTextBlock>
@@ -47,6 +48,14 @@ class Highlighter final : public QSyntaxHighlighter {
  private:
   QRegularExpression tokens_;
 };
+
+QString without_common_indentation(const QString& text) {
+  static const QRegularExpression indentation(R"((?m)^( *)\S)");
+  qsizetype common = text.size();
+  for (const QRegularExpressionMatch& line : indentation.globalMatch(text))
+    common = std::min(common, line.capturedLength(1));
+  return QString(text).remove(QRegularExpression(QString("(?m)^ {0,%1}").arg(common)));
+}
 
 }  // namespace
 
@@ -136,6 +145,14 @@ void CodeEdit::keyPressEvent(QKeyEvent* event) {
   if (is_enter) return;
   QPlainTextEdit::keyPressEvent(event);
   if (!event->text().isEmpty()) offer_completions(false);
+}
+
+// A whole script that is copied from a pipeline's file comes with the YAML's indentation.
+void CodeEdit::insertFromMimeData(const QMimeData* source) {
+  const bool replaces_all = textCursor().selectedText() == document()->toRawText();
+  if (language_ != Language::Python || !replaces_all)
+    return QPlainTextEdit::insertFromMimeData(source);
+  insertPlainText(without_common_indentation(source->text()));
 }
 
 void CodeEdit::mark_fault(std::optional<std::pair<std::size_t, std::size_t>> span) {

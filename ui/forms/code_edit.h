@@ -26,6 +26,7 @@ class CodeEdit : public QPlainTextEdit {
 
  protected:
   void keyPressEvent(QKeyEvent* event) override;
+  void insertFromMimeData(const QMimeData* source) override;
   void resizeEvent(QResizeEvent* event) override;
 
  private:

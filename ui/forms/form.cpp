@@ -5,29 +5,39 @@
 
 #include "ui/base/qt_text.h"
 #include "ui/base/theme.h"
+#include "ui/base/widgets.h"
 #include "ui/forms/code_edit.h"
-#include "ui/model/yaml_writer.h"
+#include "ui/forms/name_edit.h"
+#include "ui/model/yaml_text.h"
 
 namespace headrace::ui {
 namespace {
 
+class Rows final : public QFormLayout {
+ public:
+  using QFormLayout::QFormLayout;
+
+  // With wrapped text, Qt 6.4 can reuse the heights of rows from another width, so that they
+  // overlap. Asking about a width that it has not cached makes it measure them again.
+  void setGeometry(const QRect& area) override {
+    heightForWidth(area.width() + 1);
+    QFormLayout::setGeometry(area);
+  }
+};
+
 QFormLayout* make_rows(QWidget* owner, int margin) {
-  auto* rows = new QFormLayout(owner);
+  auto* rows = new Rows(owner);
   rows->setContentsMargins(margin, margin, margin, margin);
   rows->setFieldGrowthPolicy(QFormLayout::AllNonFixedFieldsGrow);
   rows->setVerticalSpacing(5);
   return rows;
 }
 
-QWidget* stack_of(std::initializer_list<QWidget*> widgets, QBoxLayout::Direction direction) {
-  auto* holder = new QWidget;
-  auto* layout = new QBoxLayout(direction, holder);
-  layout->setContentsMargins(0, 0, 0, 0);
-  layout->setSpacing(3);
-  for (QWidget* widget : widgets)
-    layout->addWidget(widget, 0,
-                      direction == QBoxLayout::LeftToRight ? Qt::AlignTop : Qt::Alignment());
-  return holder;
+// A frame, and the rows in it.
+std::pair<QFrame*, QFormLayout*> make_frame() {
+  auto* frame = new QFrame;
+  frame->setFrameShape(QFrame::StyledPanel);
+  return {frame, make_rows(frame, 7)};
 }
 
 // The value of a choice, which may be its default.
@@ -81,15 +91,6 @@ QToolButton* add_button(const Path& path) {
 
 }  // namespace
 
-QToolButton* small_button(const QString& icon_name, const QString& tip, const QString& name) {
-  auto* button = new QToolButton;
-  button->setIcon(icon(icon_name));
-  button->setToolTip(tip);
-  button->setAccessibleName(tip);
-  button->setObjectName(name);
-  return button;
-}
-
 Form::Form(Workspace& workspace, std::vector<std::string> ports, const QObject* author)
     : workspace_(workspace), ports_(std::move(ports)), author_(author), rows_(make_rows(this, 10)) {
   connect(&workspace.preview, &LivePreview::updated, this, &Form::show_problems);
@@ -124,12 +125,12 @@ void Form::add_settings(const Json& declarations, const Path& parent, QFormLayou
     if (editor == nullptr) continue;
     QLabel* label = plain_label(title_of(key) + (setting.at("required") ? " *" : ""));
     for (QWidget* widget : {editor, static_cast<QWidget*>(label)})
-      widget->setToolTip(plain_tip(text_of(setting.at("help"))));
+      widget->setToolTip(plain_tip(help_text(setting.at("help"))));
     editor->setAccessibleName(title_of(key));
     const std::string kind = setting.at("kind");
     const bool is_wide = kind == "script" || kind.ends_with("groups") || kind == "group" ||
                          kind.ends_with("_expressions") || kind.starts_with("named_") ||
-                         kind == "destination" || key == "query";
+                         kind == "destination" || holds_sql(setting);
     if (is_wide) {
       rows.addRow(label);
       rows.addRow(with_note(editor, parent / key));
@@ -141,10 +142,8 @@ void Form::add_settings(const Json& declarations, const Path& parent, QFormLayou
 
 QWidget* Form::make_editor(const Json& setting, const Path& path) {
   const std::string kind = setting.at("kind");
-  if (kind == "stages" || kind == "rules" || kind == "layout")
-    return nullptr;  // The canvas edits these.
-  // These are edited as text, and kept as they are.
-  if (kind == "queries") return nullptr;
+  if (kind == "stages" || kind == "rules" || kind == "queries" || kind == "layout")
+    return nullptr;  // Each of these has a view of its own.
   if (!fits(kind, value_at(tree(), path))) return make_misfit(path);
   if (kind == "group") {
     if (!setting.at("required") && !setting.contains("default"))
@@ -169,9 +168,8 @@ QWidget* Form::make_editor(const Json& setting, const Path& path) {
 }
 
 QWidget* Form::make_group(const Json& settings, const Path& path) {
-  auto* frame = new QFrame;
-  frame->setFrameShape(QFrame::StyledPanel);
-  add_settings(settings, path, *make_rows(frame, 7));
+  const auto [frame, rows] = make_frame();
+  add_settings(settings, path, *rows);
   return frame;
 }
 
@@ -185,16 +183,13 @@ QWidget* Form::make_optional_group(const Json& setting, const Path& path) {
     restructure((is_given ? tr("remove %1") : tr("add %1")).arg(qt(path.back())),
                 [&](Json& tree) { set_at(tree, path, is_given ? Json() : Json::object()); });
   });
-  if (is_given)
-    return stack_of({make_group(setting.at("settings"), path), toggle}, QBoxLayout::LeftToRight);
-  QLabel* help = plain_label(text_of(setting.at("help")).remove('`'), "muted");
-  help->setWordWrap(true);
-  return stack_of({help, toggle}, QBoxLayout::TopToBottom);
+  if (is_given) return row_of({make_group(setting.at("settings"), path), toggle});
+  return column_of({paragraph(help_text(setting.at("help"))), toggle});
 }
 
 QWidget* Form::make_list(const Path& path, const Json& blank,
                          const std::function<QWidget*(const Path&)>& make_item) {
-  QWidget* list = stack_of({}, QBoxLayout::TopToBottom);
+  QWidget* list = column_of({});
   const Json items = value_at(tree(), path);
   const bool is_map = blank.is_object() && !blank.empty();
   const Json shown = !is_map ? as_list(items) : items.is_object() ? items : Json::object();
@@ -209,17 +204,20 @@ QWidget* Form::make_list(const Path& path, const Json& blank,
           rename_port(tree, path[1] + '.' + item.back(), "");
       });
     });
-    list->layout()->addWidget(stack_of({make_item(item), remove}, QBoxLayout::LeftToRight));
+    list->layout()->addWidget(row_of({make_item(item), remove}));
   }
   QToolButton* add = add_button(path);
   connect(add, &QToolButton::clicked, this, [this, path, blank, is_map] {
+    const Json now = value_at(tree(), path);
+    const Path item = path / (is_map ? unused_key(now, blank.begin().key())
+                                     : std::to_string(as_list(now).size()));
     restructure(tr("add an item"), [&](Json& tree) {
-      const Json& now = value_at(tree, path);
-      if (is_map) return set_at(tree, path / unused_key(now, blank.begin().key()), blank.front());
+      if (is_map) return set_at(tree, item, blank.front());
       Json longer = as_list(now);
       longer.push_back(blank);
       set_at(tree, path, longer);
     });
+    Q_EMIT item_added(to_string(item));
   });
   list->layout()->addWidget(add);
   list->layout()->setAlignment(add, Qt::AlignLeft);
@@ -239,7 +237,7 @@ QWidget* Form::make_pairs(const Json& setting, const Path& path) {
                                 : qt(item.back()).contains(secret) ? "secret"
                                                                    : "text",
                                 setting, item, true);
-    return stack_of({make_key(setting, item), with_note(value, item)}, QBoxLayout::LeftToRight);
+    return row_of({make_key(setting, item), with_note(value, item)});
   });
 }
 
@@ -252,18 +250,17 @@ QWidget* Form::make_field_groups(const Json& setting, const Path& path) {
   const Json blank{{"/field", has_more ? Json{{main_key, first}} : first}};
   return make_list(path, blank, [&](const Path& item) {
     if (!value_at(tree(), item).is_string()) {
-      return stack_of({make_key(setting, item), with_note(make_group(settings, item), item)},
-                      QBoxLayout::TopToBottom);
+      return column_of({make_key(setting, item), with_note(make_group(settings, item), item)});
     }
     // The short form has room for the main setting alone.
     QWidget* value = with_note(make_value(main.at("kind"), main, item, true), item);
-    if (!has_more) return stack_of({make_key(setting, item), value}, QBoxLayout::LeftToRight);
+    if (!has_more) return row_of({make_key(setting, item), value});
     QToolButton* more = small_button("add", tr("More settings"), qt(to_string(item / "+")));
     connect(more, &QToolButton::clicked, this, [this, item, main_key] {
       restructure(tr("show more settings"),
                   [&](Json& tree) { set_at(tree, item, Json{{main_key, value_at(tree, item)}}); });
     });
-    return stack_of({make_key(setting, item), value, more}, QBoxLayout::LeftToRight);
+    return row_of({make_key(setting, item), value, more});
   });
 }
 
@@ -274,45 +271,36 @@ QWidget* Form::make_column_lists(const Json& setting, const Path& path) {
   return make_list(path, Json::array({""}), [&](const Path& item) -> QWidget* {
     // One may also be a line of names with commas between them.
     if (!value_at(tree(), item).is_array()) return make_column(item);
-    auto* frame = new QFrame;
-    frame->setFrameShape(QFrame::StyledPanel);
-    make_rows(frame, 7)->addRow(make_list(item, "", make_column));
+    const auto [frame, rows] = make_frame();
+    rows->addRow(make_list(item, "", make_column));
     return frame;
   });
 }
 
 // An editor would show nothing of such a value, and the first edit would replace it.
 QWidget* Form::make_misfit(const Path& path) {
-  QLabel* label = plain_label(qt(write_flow(value_at(tree(), path), nullptr)).left(300));
-  label->setWordWrap(true);
+  QLabel* label = paragraph(qt(in_one_line(value_at(tree(), path))).left(300), "");
   QToolButton* clear = small_button("remove", tr("Clear"), qt(to_string(path) + "=clear"));
   connect(clear, &QToolButton::clicked, this, [this, path] {
     restructure(tr("clear %1").arg(qt(path.back())),
                 [&](Json& tree) { set_at(tree, path, nullptr); });
   });
-  return stack_of({label, clear}, QBoxLayout::LeftToRight);
+  return row_of({label, clear});
 }
 
 QWidget* Form::make_key(const Json& setting, const Path& path) {
-  auto* line = new QLineEdit(qt(path.back()));
+  PipelineDocument& document = workspace_.document;
+  const bool is_route = setting.at("kind") == "named_conditions";
+  auto* line =
+      new NameEdit(document, path, "", [&document, path, is_route](const std::string& key) {
+        document.edit(tr("rename %1").arg(qt(path.back())), [&](Json& tree) {
+          rename_key(tree, path, key);
+          if (is_route) rename_port(tree, path[1] + '.' + path.back(), path[1] + '.' + key);
+        });
+      });
   line->setObjectName(qt(to_string(path) + "=key"));
   line->setFixedWidth(160);
-  line->setCursorPosition(0);
   if (text_of(setting.at("kind")).startsWith("field_")) offer_fields(*line);
-  connect(line, &QLineEdit::editingFinished, this,
-          [this, line, path, is_route = setting.at("kind") == "named_conditions"] {
-            const Path parent(path.begin(), path.end() - 1);
-            const std::string key = line->text().trimmed().toStdString();
-            if (line->text() == qt(path.back())) return;
-            if (key.empty() || value_at(tree(), parent).contains(key))
-              return line->setText(qt(path.back()));
-            restructure(tr("rename %1").arg(qt(path.back())), [&](Json& tree) {
-              Json map = value_at(tree, parent);
-              rename_key(map, path.back(), key);
-              set_at(tree, parent, map);
-              if (is_route) rename_port(tree, path[1] + '.' + path.back(), path[1] + '.' + key);
-            });
-          });
   return line;
 }
 
@@ -321,9 +309,7 @@ QWidget* Form::make_destination(const Path& path) {
   for (const Json& type : workspace_.document.catalogue().at("stages")) {
     if (type.at("role") == "destination" && is_offered(type)) types << text_of(type.at("type"));
   }
-  auto* frame = new QFrame;
-  frame->setFrameShape(QFrame::StyledPanel);
-  QFormLayout* rows = make_rows(frame, 7);
+  const auto [frame, rows] = make_frame();
   QWidget* choice = make_choice(types << "discard", tr("kept in the state folder"), path / "type");
   choice->setObjectName(qt(to_string(path / "type")));
   rows->addRow(tr("Type"), choice);
@@ -336,15 +322,20 @@ QWidget* Form::make_destination(const Path& path) {
 QWidget* Form::with_note(QWidget* editor, const Path& path) {
   (editor->focusProxy() != nullptr ? editor->focusProxy() : editor)
       ->setObjectName(qt(to_string(path)));
-  QLabel* note = notes_[to_string(path)] = plain_label("", "problem");
-  note->setWordWrap(true);
+  QLabel* note = notes_[to_string(path)] = paragraph("", "problem");
   note->hide();
-  return stack_of({editor, note}, QBoxLayout::TopToBottom);
+  return column_of({editor, note});
 }
 
 QWidget* Form::editor_for(const std::string& setting) const {
   return notes_.contains(setting) ? findChild<QWidget*>(qt(setting))
                                   : findChild<QWidget*>(qt(setting + "/0"));
+}
+
+void Form::start_typing_in(const std::string& item) const {
+  auto* key = findChild<QLineEdit*>(qt(item + "=key"));
+  if (key != nullptr) key->selectAll();
+  if (QWidget* editor = key != nullptr ? key : editor_for(item)) editor->setFocus();
 }
 
 void Form::show_problems() {

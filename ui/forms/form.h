@@ -3,7 +3,6 @@
 #include <QFormLayout>
 #include <QLabel>
 #include <QLineEdit>
-#include <QToolButton>
 #include <QWidget>
 #include <functional>
 #include <map>
@@ -15,6 +14,8 @@ namespace headrace::ui {
 // Editors for settings, made from their declarations alone. An editor's object name is its
 // setting's path, which is how a problem finds it.
 class Form : public QWidget {
+  Q_OBJECT
+
  public:
   // Field pickers and expressions see the records on `ports`. `author` signs the edits.
   Form(Workspace& workspace, std::vector<std::string> ports, const QObject* author);
@@ -27,6 +28,12 @@ class Form : public QWidget {
   void show_problems();
   // Null if the setting is not here.
   QWidget* editor_for(const std::string& setting) const;
+  // In the key of an item of a list or map, or else in its value.
+  void start_typing_in(const std::string& item) const;
+
+ Q_SIGNALS:
+  // It has an editor only once the form is made anew.
+  void item_added(const std::string& item);
 
  private:
   // In form.cpp: settings that hold other values.
@@ -62,6 +69,9 @@ class Form : public QWidget {
   QStringList completions(bool visits_fields) const;
   void commit(const Path& path, const QString& text, bool keep_empty);
 
+  static bool holds_sql(const Json& setting) {
+    return setting.at("key") == "query" || setting.at("key") == "sql";
+  }
   const Json& tree() const { return workspace_.document.tree(); }
 
   Workspace& workspace_;
@@ -71,7 +81,5 @@ class Form : public QWidget {
   std::map<std::string, QLabel*> notes_;  // By setting.
   std::map<Path, Json> default_types_;    // Of the groups that have one.
 };
-
-QToolButton* small_button(const QString& icon_name, const QString& tip, const QString& name = {});
 
 }  // namespace headrace::ui

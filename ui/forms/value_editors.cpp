@@ -4,10 +4,10 @@
 #include <QDir>
 #include <QFileDialog>
 #include <QRegularExpression>
-#include <QVBoxLayout>
 
 #include "ui/base/qt_text.h"
 #include "ui/base/theme.h"
+#include "ui/base/widgets.h"
 #include "ui/forms/code_edit.h"
 #include "ui/forms/form.h"
 
@@ -16,13 +16,7 @@ namespace {
 
 // An editor with a line of text below it.
 QWidget* with_caption(QWidget* editor, QLabel* caption) {
-  auto* holder = new QWidget;
-  auto* layout = new QVBoxLayout(holder);
-  layout->setContentsMargins(0, 0, 0, 0);
-  layout->setSpacing(1);
-  layout->addWidget(editor);
-  layout->addWidget(caption);
-  caption->setWordWrap(true);
+  QWidget* holder = column_of({editor, caption});
   caption->hide();
   holder->setFocusProxy(editor);
   return holder;
@@ -51,8 +45,7 @@ QWidget* Form::make_value(const std::string& kind, const Json& setting, const Pa
   if (value_at(tree(), path).is_structured()) return make_misfit(path);
   if (kind == "script" && text_at(tree(), {path.at(0), path.at(1), "type"}) == "python")
     return make_script(path);
-  if (kind == "script" ||
-      (kind == "text" && (setting.at("key") == "query" || value.contains('\n'))))
+  if (kind == "script" || (kind == "text" && (holds_sql(setting) || value.contains('\n'))))
     return make_text(path, keep_empty);
   if (kind == "expression" || kind == "condition")
     return make_expression(kind, setting, path, keep_empty);
@@ -90,8 +83,7 @@ QWidget* Form::make_choice(const QStringList& choices, const QString& fallback, 
     // A setting that has no effect is a problem even with its default, so going back must clear it.
     const std::string word = chosen == fallback && !keep_default ? "" : chosen.toStdString();
     // A group without its type is nothing.
-    const Path target =
-        word.empty() && path.back() == "type" ? Path(path.begin(), path.end() - 1) : path;
+    const Path target = word.empty() && path.back() == "type" ? parent_of(path) : path;
     restructure(tr("change %1").arg(qt(path.back())),
                 [&](Json& tree) { set_at(tree, target, word.empty() ? Json() : Json(word)); });
   });
@@ -181,17 +173,18 @@ QWidget* Form::make_expression(const std::string& kind, const Json& setting, con
   connect(code, &CodeEdit::textChanged, this,
           [=, this] { commit(path, code->text(), keep_empty); });
 
-  QLabel* caption = plain_label("", "muted");
+  QLabel* caption = paragraph("");
   const auto evaluate = [this, code, caption] {
     // One that looks at each field has no single result for a record.
     static const QRegularExpression of_a_field(R"(\bf:\w+\()");
-    if (!code->toPlainText().contains("${") || code->toPlainText().contains(of_a_field))
+    if (!code->text().contains("${") || code->text().contains(of_a_field))
       return set_caption(*caption, "");
     workspace_.preview.evaluate(
-        ports_, code->toPlainText().toStdString(), caption, [caption](const Reply& reply) {
-          set_caption(*caption, reply.ok() ? tr("Record %1: %2")
-                                                 .arg(reply.body.value("row", 0) + 1)
-                                                 .arg(qt(dump(reply.body.at("value"))))
+        ports_, code->text().toStdString(), caption, [caption](const Reply& reply) {
+          set_caption(*caption, reply.ok()
+                                    ? tr("Record %1: %2")
+                                          .arg(reply.body.value("row", 0) + 1)
+                                          .arg(qt(daemon::dump_exact(reply.body.at("value"))))
                                 : reply.status == daemon::ApiError::Invalid ? qt(reply.error())
                                                                             : "");
         });
@@ -215,7 +208,7 @@ QWidget* Form::make_script(const Path& path) {
   connect(code, &CodeEdit::textChanged, this, [=, this] { commit(path, code->text(), false); });
 
   // An exception names its script and line, whether it cost one record or the whole preview.
-  QLabel* caption = plain_label("", "problem");
+  QLabel* caption = paragraph("", "problem");
   const auto show = [code, caption, key = qt(path.back())](const std::string& messages) {
     const auto match = QRegularExpression(QRegularExpression::escape(key) + R"( line (\d+).*)")
                            .match(qt(messages));

@@ -10,6 +10,11 @@
 #include "ui/base/theme.h"
 
 namespace headrace::ui {
+namespace {
+
+QString menu_text(const Link& link) { return plain_caption(qt(link.port + "  →  " + link.to)); }
+
+}  // namespace
 
 GraphView::GraphView(Workspace& workspace)
     : workspace_(workspace),
@@ -31,9 +36,22 @@ GraphView::GraphView(Workspace& workspace)
 }
 
 void GraphView::add_stage(const std::string& type) {
-  commands_.add_stage(type, mapToScene(viewport()->rect().center()));
+  keep_in_sight([&] { commands_.add_stage(type, mapToScene(viewport()->rect().center())); });
   if (const StageItem* added = scene_->stage(scene_->focus().stage)) ensureVisible(added, 30, 30);
   setFocus();
+}
+
+// A stage that goes within a link pushes those after it aside, perhaps out of the view.
+void GraphView::keep_in_sight(const std::function<void()>& change) {
+  const auto shows_all = [this] {
+    return std::ranges::all_of(workspace_.document.graph().stages, [this](const GraphStage& stage) {
+      const QPointF middle = scene_->stage(stage.name)->sceneBoundingRect().center();
+      return viewport()->rect().contains(mapFromScene(middle));
+    });
+  };
+  const bool showed_all = shows_all();
+  change();
+  if (showed_all && !shows_all()) fit();
 }
 
 void GraphView::fit() {
@@ -157,7 +175,7 @@ void GraphView::offer_links() {
     for (const GraphStage& to : graph.stages) {
       const Link link{port, to.name};
       if (graph.refusal(link).empty())
-        menu->addAction(qt(port + "  →  " + to.name), this, [this, link] { commands_.link(link); });
+        menu->addAction(menu_text(link), this, [this, link] { commands_.link(link); });
     }
   }
   show_menu(menu);
@@ -167,8 +185,7 @@ void GraphView::offer_rules() {
   auto* menu = new QMenu(this);
   for (const Link& link : workspace_.document.graph().links) {
     if (link.from() != scene_->focus().stage) continue;
-    menu->addAction(qt(link.port + "  →  " + link.to), this,
-                    [this, link] { scene_->select({}, {link}); });
+    menu->addAction(menu_text(link), this, [this, link] { scene_->select({}, {link}); });
   }
   show_menu(menu);
 }
@@ -180,8 +197,10 @@ void GraphView::dragMoveEvent(QDragMoveEvent* event) {
 }
 
 void GraphView::dropEvent(QDropEvent* event) {
-  commands_.drop_stage(event->mimeData()->data(kStageMimeType).toStdString(),
-                       mapToScene(event->position().toPoint()));
+  keep_in_sight([&] {
+    commands_.drop_stage(event->mimeData()->data(kStageMimeType).toStdString(),
+                         mapToScene(event->position().toPoint()));
+  });
   event->acceptProposedAction();
   setFocus();
 }

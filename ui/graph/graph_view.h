@@ -45,6 +45,7 @@ class GraphView : public QGraphicsView {
   void dropEvent(QDropEvent* event) override;
 
  private:
+  void keep_in_sight(const std::function<void()>& change);
   void walk(QPoint direction);
   void pan(QPoint by);
   void show_menu(QMenu* menu);

@@ -63,9 +63,7 @@ void remove_stages(Json& tree, const std::set<std::string>& names) {
 }
 
 void rename_stage(Json& tree, const std::string& from, const std::string& to) {
-  for (const char* section : {"stages", "layout"}) {
-    if (tree.contains(section)) rename_key(tree[section], from, to);
-  }
+  for (const char* section : {"stages", "layout"}) rename_key(tree, {section, from}, to);
   change_ports(tree, [&](const std::string& port, const std::string& /*to*/) {
     return Link{port}.from() == from ? to + port.substr(from.size()) : port;
   });

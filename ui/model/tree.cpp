@@ -62,15 +62,16 @@ std::string text_at(const Json& tree, const Path& path) {
 }
 
 void set_at(Json& tree, const Path& path, Json value) {
-  if (!value.is_null() || !value_at(tree, Path(path.begin(), path.end() - 1)).is_null())
+  if (!value.is_null() || !value_at(tree, parent_of(path)).is_null())
     set_below(tree, path, std::move(value));
 }
 
-void rename_key(Json& map, const std::string& from, const std::string& to) {
-  if (!map.contains(from)) return;
+void rename_key(Json& tree, const Path& path, const std::string& to) {
+  const Json& map = value_at(tree, parent_of(path));
+  if (!map.contains(path.back())) return;
   Json renamed = Json::object();
-  for (const auto& [key, value] : map.items()) renamed[key == from ? to : key] = value;
-  map = std::move(renamed);
+  for (const auto& [key, value] : map.items()) renamed[key == path.back() ? to : key] = value;
+  set_at(tree, parent_of(path), std::move(renamed));
 }
 
 Json as_list(const Json& value) {

@@ -11,6 +11,7 @@ namespace headrace::ui {
 using Path = std::vector<std::string>;
 
 Path operator/(Path path, std::string step);
+inline Path parent_of(const Path& path) { return {path.begin(), path.end() - 1}; }
 // As the `setting` of a problem spells it.
 std::string to_string(const Path& path);
 
@@ -23,8 +24,8 @@ const Json& value_at(const Json& tree, const Path& path);
 std::string text_at(const Json& tree, const Path& path);
 // Makes the maps on the way. Null removes the entry.
 void set_at(Json& tree, const Path& path, Json value);
-// Keeps the entry's place.
-void rename_key(Json& map, const std::string& from, const std::string& to);
+// Of the entry at `path`, if there is one. It keeps its place.
+void rename_key(Json& tree, const Path& path, const std::string& to);
 
 // A lone value counts as a list of one, as it does in a pipeline file.
 Json as_list(const Json& value);

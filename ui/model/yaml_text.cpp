@@ -4,12 +4,13 @@
 
 #include <algorithm>
 
-#include "ui/model/yaml_writer.h"
+#include "runtime/document/yaml_writer.h"
 
 namespace headrace::ui {
 namespace {
 
 constexpr std::size_t kNone = std::string::npos;
+constexpr YamlWriter kWriter(YamlWriter::Strings::Spelling);
 
 Json to_tree(const Node& node) {
   if (node.kind == Node::Null) return nullptr;
@@ -115,7 +116,7 @@ class Rewriter {
   void insert(const Json::const_iterator& entry, const Node* after, const Node& or_before,
               std::size_t indent) {
     const std::string text =
-        write_scalar(entry.key(), false) + ':' + write_value(entry.value(), indent, nullptr);
+        kWriter.scalar(entry.key(), false) + ':' + kWriter.after_key(entry.value(), indent);
     const std::string line_start = '\n' + std::string(indent, ' ');
     const std::size_t at = after != nullptr ? entry_end(*after) : or_before.key_offset;
     splices_.push_back({at, at, after != nullptr ? line_start + text : text + line_start});
@@ -137,8 +138,8 @@ class Rewriter {
         return false;
       }
       splices_.push_back({item.offset, end,
-                          wanted[index].is_string() ? write_scalar(wanted[index], false)
-                                                    : write_flow(wanted[index], &item)});
+                          wanted[index].is_string() ? kWriter.scalar(wanted[index], false, &item)
+                                                    : kWriter.flow(wanted[index], &item)});
     }
     return true;
   }
@@ -149,15 +150,16 @@ class Rewriter {
         quote == '"' || quote == '\'' ? source_.find(quote, item.key_offset + 1) : item.key_offset;
     colon = std::min(source_.find(": ", colon), source_.find(":\n", colon));
     if (colon == kNone) return;
-    if (key != item.key) splices_.push_back({item.key_offset, colon, write_scalar(key, false)});
+    if (key != item.key) splices_.push_back({item.key_offset, colon, kWriter.scalar(key, false)});
     if (to_tree(item) == wanted ||
         (item.kind == Node::Map ? change_map(item, wanted) : change_list(item, wanted)))
       return;
 
     const bool stays_flow = is_flow(item) && !item.items.empty() && wanted.is_structured() &&
                             !dump(wanted).contains("\\n");
-    const std::string text = stays_flow ? ' ' + write_flow(wanted, &item)
-                                        : write_value(wanted, column_of(item.key_offset), &item);
+    const std::string text = stays_flow
+                                 ? ' ' + kWriter.flow(wanted, &item)
+                                 : kWriter.after_key(wanted, column_of(item.key_offset), &item);
     const std::size_t end = entry_end(item);
     const std::size_t comment = before_comment(item, end);
     const std::size_t first_line = std::min(text.find('\n'), text.size());
@@ -180,6 +182,8 @@ std::optional<Json> parse_tree(const std::string& source) {
   return root.kind == Node::Null ? Json::object() : to_tree(root);
 }
 
+std::string in_one_line(const Json& value) { return kWriter.flow(value); }
+
 std::string rewrite(const std::string& source, const Json& wanted) {
   if (source.starts_with("\xEF\xBB\xBF"))
     return source.substr(0, 3) + rewrite(source.substr(3), wanted);
@@ -196,7 +200,8 @@ std::string rewrite(const std::string& source, const Json& wanted) {
     // Anchors and other rare forms can defeat the splicing, so its result is checked.
     if (std::string text = rewriter.result(); parse_tree(text) == wanted) return text;
   }
-  std::string text = (root.kind == Node::Null ? ended : "") + write_block(wanted, 0, &root) + '\n';
+  std::string text =
+      (root.kind == Node::Null ? ended : "") + kWriter.block(wanted, 0, &root) + '\n';
   return parse_tree(text) == wanted ? text : dump(wanted, 2) + '\n';
 }
 

@@ -2,13 +2,13 @@
 #include <QHeaderView>
 #include <QLineSeries>
 #include <QTreeWidget>
-#include <QVBoxLayout>
 #include <QValueAxis>
 #include <deque>
 
 #include "daemon/client/counts.h"
 #include "ui/base/qt_text.h"
 #include "ui/base/theme.h"
+#include "ui/base/widgets.h"
 #include "ui/panels/run_panels.h"
 
 namespace headrace::ui {
@@ -123,9 +123,7 @@ QWidget* make_monitor_panel(Workspace& workspace) {
       });
 
   auto* panel = new QWidget;
-  auto* layout = new QHBoxLayout(panel);
-  layout->setContentsMargins(0, 0, 0, 0);
-  layout->setSpacing(0);
+  QBoxLayout* layout = flush_layout(panel, QBoxLayout::LeftToRight);
   layout->addWidget(stages, 1);
   layout->addWidget(new ThroughputChart(workspace.run), 1);
   return panel;

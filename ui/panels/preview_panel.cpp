@@ -10,6 +10,7 @@
 #include <QVBoxLayout>
 
 #include "ui/base/qt_text.h"
+#include "ui/base/widgets.h"
 #include "ui/panels/save_case_dialog.h"
 
 namespace headrace::ui {
@@ -23,9 +24,7 @@ PreviewPanel::PreviewPanel(Workspace& workspace)
   sides->addWidget(input_.column);
   sides->addWidget(output_.column);
   sides->setSizes({420, 580});
-  auto* layout = new QVBoxLayout(this);
-  layout->setContentsMargins(0, 0, 0, 0);
-  layout->setSpacing(0);
+  QBoxLayout* layout = flush_layout(this, QBoxLayout::TopToBottom);
   layout->addLayout(make_bar());
   layout->addWidget(sides, 1);
   connect(&workspace.preview, &LivePreview::updated, this, &PreviewPanel::reload);
@@ -72,9 +71,7 @@ void PreviewPanel::set_up(Side& side, const QString& title, Side& other) {
   QLabel* heading = plain_label(title, "heading");
   heading->setIndent(8);
   heading->setFixedHeight(fontMetrics().lineSpacing() + 8);
-  auto* layout = new QVBoxLayout(side.column);
-  layout->setContentsMargins(0, 0, 0, 0);
-  layout->setSpacing(0);
+  QBoxLayout* layout = flush_layout(side.column, QBoxLayout::TopToBottom);
   layout->addWidget(heading);
   layout->addWidget(side.views);
 }
@@ -196,8 +193,10 @@ void PreviewPanel::show_chosen() {
   if (row.is_null() && chosen_ >= 0 && chosen_ < rows_.count())
     return;  // Its page is out of sight.
   workspace_.preview.select(row);
-  input_.tree->clear();
-  output_.tree->clear();
+  for (Side* side : {&input_, &output_}) {
+    side->tree->clear();
+    side->tree->types = workspace_.preview.types_on(side->model.ports);
+  }
   const Json& outputs = value_at(row, {"outputs"});
   for (const Json& input : value_at(row, {"inputs"}))
     input_.tree->add("", input, value_at(outputs, {"0", "changes"}));

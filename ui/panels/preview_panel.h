@@ -6,7 +6,7 @@
 #include <QTableView>
 
 #include "ui/backend/workspace.h"
-#include "ui/panels/preview_rows.h"
+#include "ui/panels/preview_table.h"
 #include "ui/panels/record_tree.h"
 
 namespace headrace::ui {

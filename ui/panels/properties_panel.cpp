@@ -1,11 +1,13 @@
 #include "ui/panels/properties_panel.h"
 
-#include <QApplication>
 #include <QPushButton>
+#include <QScopedValueRollback>
 #include <QScrollArea>
 #include <QScrollBar>
 
 #include "ui/base/qt_text.h"
+#include "ui/base/widgets.h"
+#include "ui/forms/caret.h"
 
 namespace headrace::ui {
 namespace {
@@ -22,10 +24,13 @@ Json with_keys(const Json& declarations, const std::set<std::string>& keys, bool
               [&](const Json& setting) { return keys.contains(setting.at("key")) == among; });
 }
 
-QLabel* paragraph(const QString& text) {
-  QLabel* label = plain_label(QString(text).remove('`'), "muted");
-  label->setWordWrap(true);
-  return label;
+// A new query most likely asks the database that the pipeline fills.
+Json blank_query(const Json& tree) {
+  for (const Json& stage : value_at(tree, {"stages"})) {
+    if (text_at(stage, {"type"}) == "database_table" && stage.contains("url"))
+      return {{"url", stage["url"]}};
+  }
+  return Json::object();
 }
 
 // What a crash does to a destination's records. It is known once the pipeline has no problems.
@@ -39,7 +44,7 @@ QLabel* guarantee_label(const LivePreview& preview, const std::string& stage) {
                        : QObject::tr("Delivery: known once the pipeline has no problems.");
     for (const Json& entry : value_at(preview.result(), {"guarantees"})) {
       if (entry.at("stage") != stage) continue;
-      const QString reason = text_of(entry.at("reason")).remove('`');
+      const QString reason = help_text(entry.at("reason"));
       text = QObject::tr("Delivery: %1.")
                  .arg(text_of(entry.at("guarantee")) + (reason.isEmpty() ? "" : "; " + reason));
     }
@@ -66,6 +71,7 @@ PropertiesPanel::PropertiesPanel(Workspace& workspace) : workspace_(workspace) {
 
 void PropertiesPanel::show_focus(const Focus& focus) {
   focus_ = focus;
+  if (renaming_) return;
   setCurrentIndex(0);
   if (auto* area = qobject_cast<QScrollArea*>(currentWidget()))
     area->verticalScrollBar()->setValue(0);
@@ -78,9 +84,7 @@ void PropertiesPanel::rebuild() {
   const int tab = currentIndex();
   const auto* old_area = qobject_cast<QScrollArea*>(currentWidget());
   const int scrolled = old_area != nullptr ? old_area->verticalScrollBar()->value() : 0;
-  const QWidget* focused = QApplication::focusWidget();
-  const QString focused_name =
-      focused != nullptr && isAncestorOf(focused) ? focused->objectName() : "";
+  const Caret caret(old_area);
   forms_.clear();
   while (QWidget* page = widget(0)) {
     for (QWidget* editor : page->findChildren<QWidget*>()) editor->blockSignals(true);
@@ -99,9 +103,9 @@ void PropertiesPanel::rebuild() {
   for (Form* form : forms_) form->show_problems();
   mark_tabs();
   setCurrentIndex(std::clamp(tab, 0, count() - 1));
-  if (auto* again = focused_name.isEmpty() ? nullptr : findChild<QWidget*>(focused_name))
-    again->setFocus();
   auto* area = static_cast<QScrollArea*>(currentWidget());
+  caret.restore(*area);
+  if (!added_.empty()) forms_[currentIndex()]->start_typing_in(std::exchange(added_, {}));
   QTimer::singleShot(0, area, [area, scrolled] {
     area->verticalScrollBar()->setValue(std::max(scrolled, area->verticalScrollBar()->value()));
   });
@@ -112,27 +116,30 @@ Form& PropertiesPanel::add_form(const QString& title, const std::vector<std::str
   area->setFrameShape(QFrame::NoFrame);
   area->setWidgetResizable(true);
   area->setWidget(forms_.emplace_back(new Form(workspace_, ports, this)));
-  area->setProperty("title", QString(title).replace('&', "&&"));
+  connect(forms_.back(), &Form::item_added, this,
+          [this](const std::string& item) { added_ = item; });
+  area->setProperty("title", plain_caption(title));
   addTab(area, title);
   return *forms_.back();
 }
 
-QWidget* PropertiesPanel::name_editor(const Path& path,
-                                      const std::function<void(const std::string&)>& rename) {
-  auto* line = new QLineEdit(qt(path.back()));
+void PropertiesPanel::add_name(Form& form, const Path& path, const NameEdit::Rename& rename) {
+  auto* line = new NameEdit(workspace_.document, path, "./$", rename);
   line->setObjectName("name");
-  connect(line, &QLineEdit::editingFinished, this, [=, this] {
-    const std::string name = line->text().trimmed().toStdString();
-    if (name == path.back()) return;
-    if (name.empty() || name.find_first_of("./$") != std::string::npos ||
-        value_at(workspace_.document.tree(), {path[0]}).contains(name)) {
-      line->setText(qt(path.back()));
-      return Q_EMIT workspace_.document.notice(
-          tr("A name must be unused, and has no '.', '/' or '$'."), true);
-    }
-    rename(name);
-  });
-  return line;
+  form.rows().addRow(tr("Name"), line);
+}
+
+void PropertiesPanel::rename(const std::string& stage, const std::string& name) {
+  // The canvas loses its selection with the old name, but the form is to stay as it is.
+  const bool is_shown = focus_.stage == stage;
+  const QScopedValueRollback quiet(renaming_, true);
+  workspace_.document.edit(tr("rename %1").arg(qt(stage)),
+                           [&](Json& tree) { rename_stage(tree, stage, name); });
+  if (is_shown && focus_.stage.empty()) Q_EMIT stage_renamed(name);
+}
+
+void PropertiesPanel::finish_editing() {
+  if (auto* name = dynamic_cast<NameEdit*>(focusWidget())) name->finish();
 }
 
 void PropertiesPanel::build_stage(const GraphStage& stage) {
@@ -145,15 +152,10 @@ void PropertiesPanel::build_stage(const GraphStage& stage) {
   Form& main = add_form(tr("Settings"), ports);
   main.rows().addRow(
       paragraph(type.is_null() ? tr("This daemon has no stage of type '%1'.").arg(qt(stage.type))
-                               : text_of(type.at("summary"))));
+                               : help_text(type.at("summary"))));
   if (stage.role == "destination")
     main.rows().addRow(guarantee_label(workspace_.preview, stage.name));
-  main.rows().addRow(tr("Name"),
-                     name_editor(path, [this, old = stage.name](const std::string& name) {
-                       workspace_.document.edit(tr("rename %1").arg(qt(old)),
-                                                [&](Json& tree) { rename_stage(tree, old, name); });
-                       if (focus_.stage.empty()) Q_EMIT stage_renamed(name);
-                     }));
+  add_name(main, path, [this, old = stage.name](const std::string& name) { rename(old, name); });
   main.add_settings(only(settings,
                          [](const Json& setting) {
                            return !setting.at("advanced") && setting.at("kind") != "group";
@@ -172,37 +174,67 @@ void PropertiesPanel::build_stage(const GraphStage& stage) {
 }
 
 void PropertiesPanel::build_rules(const std::string& port) {
-  for (const std::string& name : rules_on(workspace_.document, port)) build_rule(name, port);
-  Form& form = add_form(count() == 0 ? tr("Rules") : "+", {port});
-  form.rows().addRow(paragraph(tr("A rule watches the records on %1, and raises an alert: when "
-                                  "some match a condition, when their "
-                                  "fields change, or when they stop coming.")
-                                   .arg(qt(port))));
-  auto* add = new QPushButton(tr("Add a rule"));
-  add->setObjectName("add rule");
-  add->setSizePolicy(QSizePolicy::Fixed, QSizePolicy::Fixed);
-  connect(add, &QPushButton::clicked, this, [this, port] {
-    workspace_.document.edit(tr("add a rule"), [&](Json& tree) {
-      set_at(tree, {"rules", unused_key(value_at(tree, {"rules"}), "rule")}, {{"link", port}});
-    });
-  });
-  form.rows().addRow(add);
+  build_section(
+      {.key = "rules",
+       .noun = "rule",
+       .about = tr("A rule watches the records on %1, and raises an alert: when some match a "
+                   "condition, when their fields change, or when they stop coming.")
+                    .arg(qt(port)),
+       .declarations = with_keys(workspace_.document.catalogue().at("rule"), {"link"}, false),
+       .blank = [port](const Json& /*tree*/) { return Json{{"link", port}}; },
+       .ports = {port}},
+      rules_on(workspace_.document, port));
 }
 
-void PropertiesPanel::build_rule(const std::string& name, const std::string& port) {
-  const Path path{"rules", name};
-  Form& form = add_form(qt(name), {port});
-  form.rows().addRow(tr("Name"), name_editor(path, [this, name](const std::string& other) {
-                       workspace_.document.edit(tr("rename %1").arg(qt(name)), [&](Json& tree) {
-                         rename_key(tree["rules"], name, other);
-                       });
-                     }));
-  form.add_settings(with_keys(workspace_.document.catalogue().at("rule"), {"link"}, false), path);
-  auto* remove = new QPushButton(tr("Remove this rule"));
-  remove->setSizePolicy(QSizePolicy::Fixed, QSizePolicy::Fixed);
-  connect(remove, &QPushButton::clicked, this,
-          [this, path] { workspace_.document.set(path, nullptr); });
-  form.rows().addRow(remove);
+void PropertiesPanel::build_queries() {
+  std::vector<std::string> names;
+  if (const Json& queries = value_at(workspace_.document.tree(), {"queries"});
+      queries.is_object()) {
+    for (const auto& query : queries.items()) names.push_back(query.key());
+  }
+  build_section({.key = "queries",
+                 .noun = "query",
+                 .about = tr("A query is read-only SQL that the daemon answers over HTTP: as JSON, "
+                             "as CSV, and through a web form."),
+                 .declarations = workspace_.document.catalogue().at("query"),
+                 .blank = blank_query},
+                names);
+}
+
+// A tab for each of `names`, and a last one that adds another.
+void PropertiesPanel::build_section(const Section& section, const std::vector<std::string>& names) {
+  for (const std::string& name : names) build_entry(section, name);
+  Form& form = add_form(names.empty() ? title_of(section.key) : "+", section.ports);
+  form.rows().addRow(paragraph(section.about));
+  form.rows().addRow(edit_button(tr("Add a %1"), "add", section, [section](Json& tree) {
+    set_at(tree, {section.key, unused_key(value_at(tree, {section.key}), section.noun)},
+           section.blank(tree));
+  }));
+}
+
+void PropertiesPanel::build_entry(const Section& section, const std::string& name) {
+  const Path path{section.key, name};
+  Form& form = add_form(qt(name), section.ports);
+  add_name(form, path, [&document = workspace_.document, path](const std::string& other) {
+    document.edit(tr("rename %1").arg(qt(path[1])),
+                  [&](Json& tree) { rename_key(tree, path, other); });
+  });
+  form.add_settings(section.declarations, path);
+  form.rows().addRow(edit_button(tr("Remove this %1"), "remove", section, [path](Json& tree) {
+    set_at(tree, path, nullptr);
+    if (value_at(tree, {path[0]}).empty()) tree.erase(path[0]);
+  }));
+}
+
+QWidget* PropertiesPanel::edit_button(const QString& text, const QString& verb,
+                                      const Section& section,
+                                      const std::function<void(Json&)>& change) {
+  auto* button = new QPushButton(text.arg(qt(section.noun)));
+  button->setObjectName(verb + ' ' + qt(section.noun));
+  button->setSizePolicy(QSizePolicy::Fixed, QSizePolicy::Fixed);
+  connect(button, &QPushButton::clicked, this,
+          [=, this] { workspace_.document.edit(button->objectName(), change); });
+  return button;
 }
 
 void PropertiesPanel::build_pipeline() {
@@ -215,6 +247,7 @@ void PropertiesPanel::build_pipeline() {
     shown.insert(keys.begin(), keys.end());
   }
   add_form(tr("Running"), {}).add_settings(with_keys(settings, shown, false), {});
+  build_queries();
 }
 
 void PropertiesPanel::mark_tabs() {

@@ -10,7 +10,8 @@
 namespace headrace::ui {
 
 QString type_text(const Json& value) {
-  if (value.is_number()) return value.is_number_float() ? "double" : "integer";
+  if (value.is_number_integer()) return "integer";
+  if (value.is_number() || value.is_binary()) return "number";
   return value.is_string()   ? "text"
          : value.is_object() ? "map"
          : value.is_array()  ? "list"
@@ -34,7 +35,7 @@ RecordTree::RecordTree() {
   setFrameShape(NoFrame);
   setIndentation(14);
   setColumnWidth(0, 160);
-  setColumnWidth(1, 55);
+  setColumnWidth(1, 70);
 }
 
 void RecordTree::add(const QString& title, const Json& record, const Json& changes) {
@@ -46,12 +47,19 @@ void RecordTree::add(const QString& title, const Json& record, const Json& chang
   parent->setExpanded(topLevelItemCount() == 1);
 }
 
+QString RecordTree::type_at(const std::string& path, const Json& value) const {
+  const auto known = types.find(path);
+  const bool is_certain =
+      known != types.end() && !value.is_null() && !known->second.contains(" or ");
+  return is_certain ? known->second : type_text(value);
+}
+
 void RecordTree::add_fields(QTreeWidgetItem* parent, const Json& container, const std::string& path,
                             const Json& changes) {
   for (const auto& [key, value] : container.items()) {
     const std::string own = path + (container.is_array() ? '[' + key + ']' : path_step(key));
     const std::string change = text_at(changes, {own});
-    auto* item = new QTreeWidgetItem(parent, {change_sign(change) + qt(key), type_text(value),
+    auto* item = new QTreeWidgetItem(parent, {change_sign(change) + qt(key), type_at(own, value),
                                               value.is_structured() ? "" : text_of(value)});
     for (int column = 0; column < columnCount(); ++column)
       item->setData(column, Qt::BackgroundRole, change_ground(change));

@@ -8,6 +8,7 @@
 
 #include "ui/base/qt_text.h"
 #include "ui/base/theme.h"
+#include "ui/base/widgets.h"
 #include "ui/panels/record_tree.h"
 
 namespace headrace::ui {

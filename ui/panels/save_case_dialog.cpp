@@ -4,6 +4,7 @@
 #include <QFormLayout>
 
 #include "ui/base/qt_text.h"
+#include "ui/base/widgets.h"
 
 namespace headrace::ui {
 
@@ -11,7 +12,7 @@ SaveCaseDialog::SaveCaseDialog(Workspace& workspace, std::string stage, QWidget*
     : QDialog(parent),
       workspace_(workspace),
       stage_(std::move(stage)),
-      refusal_(plain_label("", "problem")) {
+      refusal_(paragraph("", "problem")) {
   setWindowTitle(tr("Save as case"));
   setAttribute(Qt::WA_DeleteOnClose);
   setMinimumWidth(460);
@@ -22,13 +23,11 @@ SaveCaseDialog::SaveCaseDialog(Workspace& workspace, std::string stage, QWidget*
   offer_rows();
   const GraphStage* shown = workspace.document.graph().find(stage_);
   const bool is_processor = shown != nullptr && shown->role == "processor";
-  with_stage_->setText(tr("Also expect the output of %1").arg(qt(stage_).replace('&', "&&")));
+  with_stage_->setText(tr("Also expect the output of %1").arg(plain_caption(qt(stage_))));
   with_stage_->setChecked(is_processor);
-  QLabel* about = plain_label(
+  QLabel* about = paragraph(
       tr("The case expects what the destinations get, and the errors. It goes in a file beside the "
-         "pipeline. Masked fields get made-up values there; all others are written as they are."),
-      "muted");
-  for (QLabel* label : {about, refusal_}) label->setWordWrap(true);
+         "pipeline. Masked fields get made-up values there; all others are written as they are."));
 
   auto* buttons = new QDialogButtonBox(QDialogButtonBox::Save | QDialogButtonBox::Cancel);
   save_ = buttons->button(QDialogButtonBox::Save);

@@ -13,19 +13,30 @@ namespace headrace::ui {
 namespace {
 
 class TypeList final : public QListWidget {
+ public:
+  explicit TypeList(QLineEdit& search) : search_(search) {}
+
  protected:
+  void startDrag(Qt::DropActions actions) override {
+    QListWidget::startDrag(actions);
+    // So that the whole library is there for the next stage.
+    QTimer::singleShot(0, &search_, &QLineEdit::clear);
+  }
   QStringList mimeTypes() const override { return {kStageMimeType}; }
   QMimeData* mimeData(const QList<QListWidgetItem*>& items) const override {
     auto* data = new QMimeData;
     data->setData(kStageMimeType, items.at(0)->text().toUtf8());
     return data;
   }
+
+ private:
+  QLineEdit& search_;
 };
 
 }  // namespace
 
 StageLibrary::StageLibrary(PipelineDocument& document)
-    : document_(document), search_(new QLineEdit), list_(new TypeList) {
+    : document_(document), search_(new QLineEdit), list_(new TypeList(*search_)) {
   search_->setPlaceholderText(tr("Search stages"));
   search_->setClearButtonEnabled(true);
   search_->installEventFilter(this);
@@ -67,7 +78,7 @@ void StageLibrary::fill() {
     bool has_heading = false;
     for (const Json& type : value_at(document_.catalogue(), {"stages"})) {
       const QString name = text_of(type.at("type"));
-      const QString summary = text_of(type.at("summary"));
+      const QString summary = help_text(type.at("summary"));
       const bool in_name = name.contains(QString(wanted).replace(' ', '_'), Qt::CaseInsensitive);
       if (type.at("role") != role || !is_offered(type) ||
           !(in_name || summary.contains(wanted, Qt::CaseInsensitive)))

@@ -1,16 +1,15 @@
 // How the editor's panels are laid out, and follow one another.
 #include "ui/window/editor.h"
 
-#include <QScrollBar>
 #include <QSplitter>
-#include <QTextBlock>
-#include <QVBoxLayout>
 
 #include "ui/base/qt_text.h"
-#include "ui/forms/code_edit.h"
+#include "ui/base/widgets.h"
 #include "ui/panels/preview_panel.h"
+#include "ui/panels/problems_panel.h"
 #include "ui/panels/run_panels.h"
 #include "ui/panels/stage_library.h"
+#include "ui/panels/yaml_panel.h"
 #include "ui/window/hints.h"
 
 namespace headrace::ui {
@@ -40,9 +39,7 @@ Editor::Editor(Workspace& workspace)
   setWindowFlags(Qt::Widget);
   auto* library = new StageLibrary(workspace.document);
   auto* canvas = new QWidget;
-  auto* column = new QVBoxLayout(canvas);
-  column->setContentsMargins(0, 0, 0, 0);
-  column->setSpacing(0);
+  QBoxLayout* column = flush_layout(canvas, QBoxLayout::TopToBottom);
   column->addWidget(new HintBar(workspace));
   column->addWidget(view_, 1);
   setCentralWidget(split(Qt::Vertical, split(Qt::Horizontal, canvas, library, {1090, 190}, 0),
@@ -79,12 +76,14 @@ QWidget* Editor::make_tabs() {
   tabs_->setObjectName("panels");
   tabs_->setDocumentMode(true);
   tabs_->addTab(new PreviewPanel(workspace_), tr("Preview"));
-  tabs_->addTab(make_problems(), tr("Problems"));
+  tabs_->addTab(
+      make_problems_panel(workspace_.preview, [this](const Json& problem) { go_to(problem); }),
+      tr("Problems"));
   tabs_->addTab(make_monitor_panel(workspace_), tr("Monitor"));
   tabs_->addTab(make_errors_panel(workspace_), tr("Errors"));
   tabs_->addTab(make_alerts_panel(workspace_), tr("Alerts"));
   tabs_->addTab(make_log_panel(workspace_), tr("Log"));
-  tabs_->addTab(make_yaml(), tr("YAML"));
+  tabs_->addTab(new YamlPanel(workspace_), tr("YAML"));
   return tabs_;
 }
 
@@ -97,30 +96,6 @@ void Editor::count_in_tabs() {
   title(kProblems, tr("Problems"), workspace_.preview.problems().size());
   title(kErrors, tr("Errors"), value_at(workspace_.run.latest("status"), {"errors"}));
   title(kAlerts, tr("Alerts"), workspace_.run.latest("alerts").size());
-}
-
-QWidget* Editor::make_problems() {
-  auto* list = new QListWidget;
-  list->setObjectName("problems");
-  list->setFrameShape(QFrame::NoFrame);
-  list->setWordWrap(true);
-  list->setSpacing(3);
-  connect(&workspace_.preview, &LivePreview::updated, list, [this, list] {
-    list->clear();
-    for (const Json& problem : workspace_.preview.problems()) {
-      const QString owner = text_of(problem.at("setting")).section('/', 1, 1);
-      list->addItem(QString("%1: %2\n%3")
-                        .arg(owner.isEmpty() ? tr("line %1").arg(problem.value("line", 1)) : owner,
-                             text_of(problem.at("message")), text_of(problem.at("hint")))
-                        .trimmed());
-    }
-  });
-  for (const auto signal : {&QListWidget::itemClicked, &QListWidget::itemActivated}) {
-    connect(list, signal, this, [this, list](QListWidgetItem* item) {
-      go_to(workspace_.preview.problems().at(list->row(item)));
-    });
-  }
-  return list;
 }
 
 void Editor::go_to(const Json& problem) {
@@ -138,45 +113,11 @@ void Editor::go_to(const Json& problem) {
     scene.select({}, {*link});
   } else if (steps[0].isEmpty() || steps[0] == "rules") {
     tabs_->setCurrentIndex(kYaml);
-    auto* text = static_cast<CodeEdit*>(tabs_->widget(kYaml));
-    text->setTextCursor(
-        QTextCursor(text->document()->findBlockByNumber(problem.value("line", 1) - 1)));
-    return text->setFocus();
+    return static_cast<YamlPanel*>(tabs_->widget(kYaml))->go_to_line(problem.value("line", 1));
   } else {
     scene.select({});
   }
   properties_->focus_setting(problem.at("setting"));
-}
-
-QWidget* Editor::make_yaml() {
-  auto* text = new CodeEdit(CodeEdit::Language::Yaml, "");
-  text->setObjectName("yaml");
-  text->setFrameShape(QFrame::NoFrame);
-  // Only while it is in sight, since colouring a long file takes time.
-  const auto catch_up = [this, text] {
-    const QString source = qt(workspace_.document.source()).remove('\r');
-    if (tabs_->currentWidget() != text || text->toPlainText() == source) return;
-    const QSignalBlocker quiet(text);
-    const int scrolled = text->verticalScrollBar()->value();
-    text->setPlainText(source);
-    text->verticalScrollBar()->setValue(scrolled);
-  };
-  connect(tabs_, &QTabWidget::currentChanged, text, catch_up);
-  connect(&workspace_.document, &PipelineDocument::changed, text, catch_up);
-  connect(text->document(), &QTextDocument::contentsChange, text,
-          [this, text](int /*at*/, int removed, int added) {
-            if (text->signalsBlocked() || removed + added == 0 || !workspace_.document.is_loaded())
-              return;
-            const bool has_crlf = workspace_.document.source().contains("\r\n");
-            workspace_.document.set_source(
-                tr("edit the YAML"),
-                text->toPlainText().replace('\n', has_crlf ? "\r\n" : "\n").toStdString(), text);
-          });
-  connect(&workspace_.preview, &LivePreview::updated, text, [this, text] {
-    const Json& line = value_at(workspace_.preview.problems(), {"0", "line"});
-    text->mark_line(line.is_number() ? line.get<int>() : 0);
-  });
-  return text;
 }
 
 }  // namespace headrace::ui

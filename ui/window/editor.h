@@ -1,6 +1,5 @@
 #pragma once
 
-#include <QListWidget>
 #include <QMainWindow>
 #include <QTabWidget>
 
@@ -15,13 +14,12 @@ class Editor : public QMainWindow {
   explicit Editor(Workspace& workspace);
 
   GraphView& view() const { return *view_; }
+  void finish_editing() const { properties_->finish_editing(); }
   // For the window's menus, by title.
   const std::vector<std::pair<QString, QList<QAction*>>>& menus() const { return menus_; }
 
  private:
   QWidget* make_tabs();
-  QWidget* make_problems();
-  QWidget* make_yaml();
   void go_to(const Json& problem);
   void count_in_tabs();
 

@@ -4,6 +4,7 @@
 
 #include "ui/base/qt_text.h"
 #include "ui/base/theme.h"
+#include "ui/base/widgets.h"
 #include "ui/window/editor.h"
 
 namespace headrace::ui {
@@ -52,10 +53,14 @@ QList<QAction*> Editor::canvas_actions() {
 
 QList<QAction*> Editor::run_actions() {
   LiveRun& run = workspace_.run;
+  const auto start = [this, &run](const std::string& mode) {
+    finish_editing();
+    run.start(mode);
+  };
   QAction* stop = action(tr("Stop"), "stop", Qt::SHIFT | Qt::Key_F5, [&run] { run.stop(); });
   const QList<QAction*> actions{
-      action(tr("Start"), "start", Qt::Key_F5, [&run] { run.start(""); }),
-      action(tr("Run once"), "once", Qt::CTRL | Qt::Key_F5, [&run] { run.start("once"); }), stop,
+      action(tr("Start"), "start", Qt::Key_F5, [start] { start(""); }),
+      action(tr("Run once"), "once", Qt::CTRL | Qt::Key_F5, [start] { start("once"); }), stop,
       action(tr("Reset"), "reset", {}, [this, &run] {
         const QString question = tr(
             "Forget what was read? The next run reads everything again, and earlier output stays.");
@@ -88,8 +93,10 @@ QWidget* Editor::make_state_label() {
 
 void Editor::add_actions() {
   QUndoStack& history = workspace_.document.undo_stack();
-  QAction* save =
-      action(tr("Save"), "save", QKeySequence::Save, [this] { workspace_.document.save(); });
+  QAction* save = action(tr("Save"), "save", QKeySequence::Save, [this] {
+    finish_editing();
+    workspace_.document.save();
+  });
   QAction* undo = action(tr("Undo"), "undo", QKeySequence::Undo, [&history] { history.undo(); });
   QAction* redo =
       action(tr("Redo"), "redo", Qt::CTRL | Qt::SHIFT | Qt::Key_Z, [&history] { history.redo(); });

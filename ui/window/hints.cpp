@@ -1,18 +1,16 @@
 #include "ui/window/hints.h"
 
-#include <QHBoxLayout>
 #include <QStyle>
 
 #include "ui/base/qt_text.h"
+#include "ui/base/widgets.h"
 
 namespace headrace::ui {
 
 HintBar::HintBar(Workspace& workspace) : workspace_(workspace), label_(plain_label("", "hint")) {
   label_->setObjectName("hint");
   label_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
-  auto* layout = new QHBoxLayout(this);
-  layout->setContentsMargins(0, 0, 0, 0);
-  layout->setSpacing(0);
+  QBoxLayout* layout = flush_layout(this, QBoxLayout::LeftToRight);
   layout->addWidget(label_, 1);
   for (QPushButton* button : {keep_mine_, take_theirs_}) {
     layout->addWidget(button);
@@ -66,6 +64,12 @@ QString HintBar::next_step() const {
   if (workspace_.run.is_active())
     return tr("The pipeline is %1. Saving a change hands it over at a checkpoint.")
         .arg(text_of(status["state"]));
+  if (workspace_.run.state() == "finished") {
+    const auto count = [&](const char* key) { return count_text(value_at(status, {key})); };
+    return tr("The run has finished: %1 read, %2 written, %3 rejected. The next reads only what is "
+              "new.")
+        .arg(count("read"), count("written"), count("errors"));
+  }
   return tr("Ready. Select a stage to preview it, click a link to add a rule, or press Start.");
 }
 

@@ -6,23 +6,21 @@
 
 #include "daemon/protocol/api_error.h"
 #include "ui/base/qt_text.h"
+#include "ui/base/widgets.h"
 
 namespace headrace::ui {
 
 ImportDialog::ImportDialog(PipelineDocument& document, const QString& export_file, QWidget* parent)
-    : QDialog(parent), summary_(plain_label(tr("Reading the export…"))) {
+    : QDialog(parent), summary_(paragraph(tr("Reading the export…"), "")) {
   setWindowTitle(tr("Import"));
   setAttribute(Qt::WA_DeleteOnClose);
   resize(720, 420);
   summary_->setObjectName("import summary");
-  summary_->setWordWrap(true);
   report_->setObjectName("import report");
   report_->setReadOnly(true);
-  QLabel* caution = plain_label(
+  QLabel* caution = paragraph(
       tr("Importing previews the pipeline, which reads its origin and runs its scripts. Nothing is "
-         "saved until you save."),
-      "muted");
-  caution->setWordWrap(true);
+         "saved until you save."));
   auto* buttons = new QDialogButtonBox(QDialogButtonBox::Cancel);
   import_ = buttons->addButton(tr("Import"), QDialogButtonBox::AcceptRole);
   import_->setObjectName("import");

@@ -121,6 +121,7 @@ void MainWindow::open_then(const QString& pipeline, const std::function<void()>&
 }
 
 void MainWindow::leave(const std::function<void()>& then) {
+  if (editor_) editor_->finish_editing();
   if (workspace_ && workspace_->document.is_modified() &&
       workspace_->document.undo_stack().count() > 0) {
     const auto answer =

@@ -10,6 +10,7 @@
 
 #include "daemon/supervisor/pipeline_record.h"
 #include "ui/base/qt_text.h"
+#include "ui/base/widgets.h"
 #include "ui/model/tree.h"
 #include "ui/model/yaml_text.h"
 
@@ -44,6 +45,7 @@ StartPage::StartPage(const QList<QAction*>& actions) {
   for (QAction* action : actions) {
     auto* button = new QPushButton(action->text());
     connect(button, &QPushButton::clicked, action, &QAction::trigger);
+    connect(action, &QAction::enabledChanged, button, &QPushButton::setEnabled);
     buttons->addWidget(button);
   }
   buttons->addStretch();

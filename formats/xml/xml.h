@@ -10,7 +10,8 @@ namespace headrace {
 
 struct XmlReadOptions {
   // The elements that are records: `order` at any depth, `orders/order`, or `/export/*/order`.
-  std::string element = "/*/*";
+  // If it is empty: the children of the root, or the root where one value is wanted.
+  std::string element;
   // Names of elements that are always a list, or always a map. `*` is every name.
   std::vector<std::string> lists;
   std::vector<std::string> maps;

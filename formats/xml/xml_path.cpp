@@ -14,12 +14,23 @@ bool is_element_pattern(std::string_view wanted) {
   return wanted == "*" || (!wanted.empty() && xml_name_at(wanted, 0) == wanted);
 }
 
-XmlPath::XmlPath(std::string_view text) : starts_at_root_(text.starts_with('/')) {
+XmlPath::XmlPath(std::string_view text) {
+  if (text.empty()) text = "/*/*";
+  starts_at_root_ = text.starts_with('/');
   steps_ = absl::StrSplit(std::string(text.substr(starts_at_root_ ? 1 : 0)), '/');
+}
+
+std::string XmlPath::text() const {
+  return fmt::format("{}{}", starts_at_root_ ? "/" : "", fmt::join(steps_, "/"));
 }
 
 bool XmlPath::is_valid() const {
   return steps_.size() <= kMaxDepth && std::ranges::all_of(steps_, is_element_pattern);
+}
+
+bool XmlPath::names_a_parent(std::string_view name) const {
+  return std::any_of(steps_.begin(), steps_.end() - 1,
+                     [&](const std::string& step) { return step != "*" && is_named(name, step); });
 }
 
 bool XmlPath::matches(std::span<const std::string> ancestors, std::string_view name) const {

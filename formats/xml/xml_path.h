@@ -20,9 +20,14 @@ bool is_element_pattern(std::string_view wanted);
 // Chooses elements by their names and those of their ancestors.
 class XmlPath {
  public:
+  // With no text, it chooses the children of the root.
   explicit XmlPath(std::string_view text);
 
+  std::string text() const;
+  const std::string& last_step() const { return steps_.back(); }
   bool is_valid() const;
+  // Whether a step before the last has this very name.
+  bool names_a_parent(std::string_view name) const;
   bool matches(std::span<const std::string> ancestors, std::string_view name) const;
   // A document in which `element` has ancestors that fit.
   std::string wrap(std::string_view element) const;

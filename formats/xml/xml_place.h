@@ -23,6 +23,8 @@ struct XmlPlace {
 
   std::vector<std::string> open;  // The elements around the records, from the root down.
   std::optional<Skipping> skipping;
+  // Until an element is chosen, which skipping also ends: what an `XmlSearch` has found.
+  std::optional<std::string> likeliest;
 
   bool operator==(const XmlPlace&) const = default;
 

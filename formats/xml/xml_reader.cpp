@@ -7,6 +7,7 @@
 #include "formats/xml/xml.h"
 #include "formats/xml/xml_parser.h"
 #include "formats/xml/xml_place.h"
+#include "formats/xml/xml_search.h"
 #include "formats/xml/xml_skip.h"
 #include "formats/xml/xml_splitter.h"
 
@@ -24,6 +25,17 @@ struct XmlFormat {
 
 DecoderState state_at(const XmlPlace& place) { return place.open.empty() ? 0 : kWithinRoot; }
 
+// Splits up to the first chosen element. Throws `FormatError` at the end of a document that has
+// only others, which would otherwise pass for an empty one.
+void seek_first(XmlSplitter& splitter, const XmlPath& path, Ending ending, XmlPlace& place) {
+  XmlSearch search(path, *place.likeliest);
+  if (splitter.find_first(search)) {
+    place.likeliest.reset();
+  } else if (ending == Ending::Final && place.open.empty()) {
+    search.conclude();
+  }
+}
+
 // It reads from one place in a document. A cut that falls in another brings the next decoder.
 class XmlDecoder final : public Decoder {
  public:
@@ -38,10 +50,15 @@ class XmlDecoder final : public Decoder {
     if (place.skipping) cut.length = skip_xml(text, ending, place);
     if (cut.length == 0 && !place.skipping) {
       XmlSplitter splitter(text, ending, format_->path, place.open);
+      if (place.likeliest) seek_first(splitter, format_->path, ending, place);
+      // The end of a document that may be refused waits until it is known to be the last.
+      if (ending == Ending::More && place.open.empty() && !place.likeliest.value_or("").empty())
+        return {.state = state_at(place_)};
       while (splitter.next()) {
       }
       cut = {splitter.length()};
       if (cut.length == 0 && ending == Ending::Full) {
+        place.likeliest.reset();
         cut = {.length = start_skipping_xml(text, place), .kind = Cut::Oversized};
       }
     }
@@ -129,12 +146,10 @@ class XmlReader final : public Reader {
     if (first != std::string_view::npos && head[first] != '<') {
       throw FormatError("the input is not XML: it does not start with '<'");
     }
-    auto decoder = std::make_shared<XmlDecoder>(format_, XmlPlace());
+    XmlPlace place;
+    if (!finds_a_record(head.substr(mark), ending)) place.likeliest.emplace();
+    auto decoder = std::make_shared<XmlDecoder>(format_, std::move(place));
     decoder->header_bytes = mark;
-    if (lacks_records(head.substr(mark))) {
-      decoder->note = fmt::format("`element: {}` chooses nothing in the first {} bytes",
-                                  format_->options.element, head.size());
-    }
     return decoder;
   }
 
@@ -142,6 +157,15 @@ class XmlReader final : public Reader {
     std::optional<XmlPlace> place = XmlPlace::load(context);
     if (!place) return Reader::resume(context);
     return std::make_shared<XmlDecoder>(format_, std::move(*place));
+  }
+
+  std::shared_ptr<const Reader> keeping_lists_whole() const override {
+    if (!format_->options.element.empty()) return nullptr;
+    XmlReadOptions options = format_->options;
+    options.element = "/*";
+    auto whole = std::make_shared<XmlReader>(options);
+    whole->charset = charset;
+    return whole;
   }
 
   std::string charset_of(std::string_view head) const override {
@@ -155,13 +179,12 @@ class XmlReader final : public Reader {
   }
 
  private:
-  bool lacks_records(std::string_view head) const {
-    std::vector<std::string> open;
-    XmlSplitter splitter(head, Ending::Final, format_->path, open);
-    while (const std::optional<XmlPiece> piece = splitter.next()) {
-      if (piece->kind != XmlPiece::Stray) return false;
-    }
-    return true;
+  // A message is decoded uncut, so this is where it is refused.
+  bool finds_a_record(std::string_view head, Ending ending) const {
+    XmlPlace place{.likeliest = ""};
+    XmlSplitter splitter(head, ending, format_->path, place.open);
+    seek_first(splitter, format_->path, ending, place);
+    return !place.likeliest;
   }
 
   std::shared_ptr<const XmlFormat> format_;

@@ -35,6 +35,7 @@ std::optional<XmlPiece> XmlSplitter::next() {
                             ? "it nests more than 128 levels deep"
                             : "a name is too long, or not valid in the `charset`"};
       }
+      if (search_ != nullptr) search_->pass(open_, token.name);
     }
     const std::string_view fault = pass(token);
     if (fault.empty()) {
@@ -47,6 +48,14 @@ std::optional<XmlPiece> XmlSplitter::next() {
     }
   }
   return std::nullopt;
+}
+
+bool XmlSplitter::find_first(XmlSearch& search) {
+  search_ = &search;
+  std::optional<XmlPiece> piece = next();
+  while (piece && piece->kind == XmlPiece::Stray) piece = next();
+  search_ = nullptr;
+  return piece.has_value();
 }
 
 // A chunk may end just before the '<' that showed a tag to be malformed.

@@ -8,6 +8,7 @@
 
 #include "formats/reader.h"
 #include "formats/xml/xml_path.h"
+#include "formats/xml/xml_search.h"
 #include "formats/xml/xml_tokens.h"
 
 namespace headrace {
@@ -37,6 +38,8 @@ class XmlSplitter {
 
   // Nothing if the text holds no more, or the next may go on past it.
   std::optional<XmlPiece> next();
+  // Goes past the first chosen element, and shows `search` those before it. False if there is none.
+  bool find_first(XmlSearch& search);
   // Of all that has been dealt with.
   std::size_t length() const { return at_; }
 
@@ -54,6 +57,7 @@ class XmlSplitter {
   std::vector<std::string>& open_;
   std::vector<std::string_view> within_;  // The open elements of a record.
   std::size_t at_ = 0;
+  XmlSearch* search_ = nullptr;
 };
 
 }  // namespace headrace

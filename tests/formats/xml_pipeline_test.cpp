@@ -38,6 +38,21 @@ TEST_F(XmlPipelineTest, GoesOnInTheMiddleOfADocument) {
   EXPECT_EQ(published_field(folder / "errors", "code"), Strings{"INPUT_CUT_SHORT"});
 }
 
+TEST_F(XmlPipelineTest, AFileThatAMisspeltElementMissesIsReadOnceThatIsMended) {
+  std::string document = "<x>";
+  for (int n = 0; n < 3000; ++n) document += "<Order n='1'/>";
+  put("a.xml", document + "</x>\n");
+  const auto read = [&](const std::string& element) {
+    return run({.source = "format: {type: xml, element: " + element +
+                          "}\nafter_read: delete\nquiet_period: 0s"},
+               {.chunk_bytes = 1000});
+  };
+  for (int runs = 0; runs < 2; ++runs) EXPECT_EQ(read("order").outcome(), "incomplete");
+  EXPECT_EQ(errors("code"), Strings{"FILE_UNREADABLE"});
+  EXPECT_EQ(read("Order").counts(), "3000 read, 3000 written, 0 errors, 0 dropped");
+  EXPECT_FALSE(fs::exists(folder / "in/a.xml"));
+}
+
 TEST_F(XmlPipelineTest, ARepeatedElementIsReplayedOnceItIsAList) {
   put("a.xml", "<x><order><item>1</item><item>2</item></order></x>\n");
   EXPECT_EQ(run({.source = "format: xml"}).counts(), "1 read, 0 written, 1 errors, 0 dropped");

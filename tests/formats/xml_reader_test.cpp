@@ -51,11 +51,27 @@ TEST(XmlReaderTest, ChoosesElementsByNameOrPath) {
   EXPECT_EQ(read_xml("<r><r>1</r></r>\n<r>2</r>", {"r"}), "{'r':'1'} {'#text':'2'}");
 }
 
-TEST(XmlReaderTest, NotesAnElementThatIsNotFound) {
-  const Buffer source("<x><order/></x>");
-  EXPECT_THAT(make_xml_reader({"Order"})->open(source.view(), Ending::Final)->note,
-              HasSubstr("`element: Order` chooses nothing"));
-  EXPECT_EQ(make_xml_reader({"order"})->open(source.view(), Ending::Final)->note, "");
+TEST(XmlReaderTest, RefusesADocumentThatHasOnlyOtherElements) {
+  const auto refuses = [](const std::string& element, const std::string& source,
+                          const std::string& hint) {
+    const auto reader = make_xml_reader({.element = element, .max_record_bytes = 64});
+    const auto with_hint = ::testing::ThrowsMessage<FormatError>(
+        ::testing::AllOf(HasSubstr("`element: " + element + "` chooses nothing"), HasSubstr(hint)));
+    Batch batch;
+    EXPECT_THAT([&] { reader->read_all(source, batch); }, with_hint);
+    for (const std::size_t chunk : {1, 1000})
+      EXPECT_THAT([&] { read_pieces(*reader, source, chunk); }, with_hint);
+  };
+  const std::string others = repeated("<a/>", 100);
+  refuses("order", "<x>" + others + "<Orders><Order/></Orders></x>\n", "mean '/x/Orders/Order'?");
+  refuses("/x/ordr", "<x><order/></x>", "mean '/x/order'?");
+  refuses("/order", "<x><order/></x>", "mean '/x/order'?");
+  refuses("order", "<x><item/></x>", "such as '/x/item'");
+
+  EXPECT_EQ(read_xml("<x>" + others + "</x><x><r/></x>", {.element = "r", .max_record_bytes = 64}),
+            "{}");
+  EXPECT_EQ(read_xml("<orders count='0'/>", {"order"}), "");
+  EXPECT_EQ(read_xml("<x><orders/></x>", {"orders/order"}), "");
 }
 
 TEST(XmlReaderTest, AFieldIsAListOnlyOnRequest) {

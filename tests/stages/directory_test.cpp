@@ -163,6 +163,26 @@ TEST_F(DirectoryTest, AFileWithAnOversizedRecordIsNotDeleted) {
   EXPECT_TRUE(fs::exists(folder / "in/a"));
 }
 
+TEST_F(DirectoryTest, AFileThatGaveNoRecordIsNotDeleted) {
+  put("empty", "");
+  put("errors", "n,m\n1\n");
+  put("headless", "1,2\n");
+  put("late", "n,m\n" + std::string(5000, '\n') + "3,4\n");
+  const std::vector kept{folder / "in/errors", folder / "in/headless"};
+  EXPECT_THAT(read("after_read: delete").log, HasSubstr("it gave no record"));
+  EXPECT_EQ(published_files(folder / "in"), kept);
+  read("after_read: delete");
+  EXPECT_EQ(published_files(folder / "in"), kept);
+  EXPECT_EQ(errors("code"), Strings{"CSV_SHORT_ROW"});
+
+  add("headless", "5,6\n");
+  read();
+  read("after_read: delete");
+  EXPECT_EQ(published_files(folder / "in"), std::vector{kept[0]});
+  read("after_read: archive\narchive_path: done");
+  EXPECT_THAT(published_files(folder / "in"), IsEmpty());
+}
+
 TEST_F(DirectoryTest, ArchivingKeepsSubfoldersAndNamesakes) {
   for (const char* text : {"n\n1\n", "n\n1\n"}) {
     put("sub/a.csv", text);

@@ -3,14 +3,15 @@
 #include <algorithm>
 #include <deque>
 
-#include "runtime/files/file_claims.h"
 #include "runtime/json.h"
 #include "runtime/log.h"
-#include "runtime/settings/format_settings.h"
+#include "runtime/output/file_claims.h"
 #include "runtime/stage/catalogue.h"
+#include "runtime/stage/format_settings.h"
 #include "stages/origins/directory/ledger.h"
 #include "stages/origins/directory/partition_fields.h"
 #include "stages/origins/directory/partition_filter.h"
+#include "stages/origins/directory/record_probe.h"
 #include "stages/origins/directory/retirement.h"
 #include "stages/origins/source/file_reader.h"
 #include "stages/origins/source/folder_scanner.h"
@@ -159,6 +160,13 @@ class Directory final : public Origin {
 
   bool retires() const { return after_ != After::Keep && !environment_->preview; }
 
+  // Why a file that was read to its end is not retired, or nothing.
+  std::string_view why_it_stays(const Position& position, bool gave_record) const {
+    if (position.has_unkept_errors) return "it holds the only copy of rejected input";
+    if (after_ != After::Delete || gave_record || position.offset == 0) return {};
+    return "it gave no record; if `format` was wrong, `headrace reset --file` has it read again";
+  }
+
   // At the start, and each time that it has caught up after reading something.
   bool announce_no_more_data(Chunk& chunk) {
     if (files_at_last_pause_ == progress_.files_read ||
@@ -221,7 +229,8 @@ class Directory final : public Origin {
     const bool is_same = entry != nullptr && entry->identity == file.status.identity;
     if (is_same && entry->complete_at == file.status.changed &&
         entry->complete_size == file.status.size &&
-        (!retires() || entry->position.has_unkept_errors || (entry->retiring && scanned_))) {
+        (!retires() || !why_it_stays(entry->position, entry->gave_record).empty() ||
+         (entry->retiring && scanned_))) {
       progress_.files_skipped += scanned_ ? 0 : 1;
       return;
     }
@@ -257,6 +266,7 @@ class Directory final : public Origin {
     }
     claims_->add_input(found.path);
     started_at_ = file_->position().offset;
+    gave_record_ = started_at_ > 0 && entry != nullptr && entry->gave_record;
     return true;
   }
 
@@ -288,6 +298,11 @@ class Directory final : public Origin {
       step = file_->read(chunk, Rest::More);
       if (step == Step::Incomplete && is_quiet()) step = file_->read(chunk, Rest::Nothing);
     } catch (const FormatError& error) {
+      // What was passed over may be records to a mended pipeline.
+      if (LedgerEntry* entry = ledger_.find(file_->path()); entry != nullptr && !gave_record_) {
+        entry->position = {};
+        Ledger::save(*entry, state);
+      }
       fail_file({file_->path(), file_->status()}, error.what(), chunk, state);
       file_.reset();
       return Reading::Chunk;
@@ -298,10 +313,14 @@ class Directory final : public Origin {
       ++progress_.files_failed;
       step = Step::Chunk;
     }
-    if (step == Step::Chunk) describe(chunk);
+    if (step == Step::Chunk) {
+      gave_record_ = gave_record_ || probe_.finds_one_in(chunk);
+      describe(chunk);
+    }
 
     const bool ended = step == Step::End || file_->at_end();
-    const bool may_retire = ended && retires() && !file_->position().has_unkept_errors;
+    const bool may_retire =
+        ended && retires() && why_it_stays(file_->position(), gave_record_).empty();
     const bool must_wait = step == Step::Incomplete || (may_retire && !is_quiet());
     if (wants_events_) announce_file(before, ended, chunk);
     const bool has_news =
@@ -318,6 +337,7 @@ class Directory final : public Origin {
     LedgerEntry& entry = ledger_.find_or_add(file.path);
     ledger_.set_identity(entry, file.status.identity);
     entry.position = file_->position();
+    entry.gave_record = gave_record_;
     entry.complete_size = file_->is_compressed() ? file.status.size : entry.position.offset;
     entry.complete_at = ended && entry.complete_size == file.status.size ? file.status.changed : 0;
     entry.retiring = retiring && file_->current_status() == file.status;
@@ -329,9 +349,9 @@ class Directory final : public Origin {
               : archive_ / std::filesystem::path(file.path).lexically_relative(scanner_.root);
       chunk.actions.after_checkpoint.emplace_back(
           [=, files = environment_->files] { retire(file, archive_as, *files); });
-    } else if (ended && retires() && entry.position.has_unkept_errors) {
-      log(Level::Warning, file.path,
-          "it stays in place, because it holds the only copy of rejected input");
+    } else if (const std::string_view why = why_it_stays(entry.position, gave_record_);
+               ended && retires() && !why.empty()) {
+      log(Level::Warning, file.path, fmt::format("it stays in place, because {}", why));
     }
   }
 
@@ -369,6 +389,8 @@ class Directory final : public Origin {
 
   std::unique_ptr<FileReader> file_;
   std::uint64_t started_at_ = 0;
+  bool gave_record_ = false;
+  RecordProbe probe_;
 };
 
 const Registered<Directory> kDirectory;

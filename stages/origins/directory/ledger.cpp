@@ -20,7 +20,7 @@ void with_saved_fields(Entry& entry, Visit visit) {
   visit(entry.identity.inode, entry.identity.born, at.offset, at.line, at.digest, at.decoder_state,
         at.head_bytes, at.head_ending, at.after_unterminated_line, at.has_unkept_errors,
         entry.complete_at, entry.retiring, entry.missing_since, entry.failed_at,
-        entry.complete_size, at.start, at.context);
+        entry.complete_size, at.start, at.context, entry.gave_record);
 }
 
 }  // namespace

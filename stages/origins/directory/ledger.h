@@ -25,6 +25,7 @@ struct LedgerEntry {
   std::int64_t failed_at = 0;  // Its change time when it was found unreadable.
   bool retiring = false;       // It is to be archived or deleted.
   std::int64_t missing_since = 0;
+  bool gave_record = false;
   std::uint64_t last_scan = 0;  // Not saved.
 };
 

@@ -9,6 +9,32 @@
 #include "formats/bytes/transcoder.h"
 
 namespace headrace {
+namespace {
+
+using namespace std::string_view_literals;
+
+// What a source is, if it is a common kind of file that cannot be read, and what to do about it.
+std::string_view foreign_kind_of(std::string_view head) {
+  const auto has_at = [&](std::size_t at, std::string_view bytes) {
+    return head.size() > at && head.substr(at).starts_with(bytes);
+  };
+  if (head.starts_with("PK\x03\x04"))
+    return "a ZIP archive or a spreadsheet workbook; save it as text";
+  if (head.starts_with("\xD0\xCF\x11\xE0")) return "a spreadsheet workbook; save it as text";
+  if (head.starts_with("PAR1\x15")) return "a Parquet file; export it as text";
+  if (head.starts_with("BZh") && (has_at(4, "1AY&SY") || has_at(4, "\x17rE8P")))
+    return "compressed with bzip2; unpack it, or use gzip or zstd";
+  // A `charset` may have made more bytes of the first.
+  if (head.substr(0, 8).contains("7zXZ\0"sv))
+    return "compressed with xz; unpack it, or use gzip or zstd";
+  if (head.starts_with("\x04\x22\x4D\x18"))
+    return "compressed with LZ4; unpack it, or use gzip or zstd";
+  if (head.starts_with("7z\xBC\xAF")) return "a 7-Zip archive; unpack it";
+  if (has_at(257, "ustar\0"sv) || has_at(257, "ustar  \0"sv)) return "a tar archive; unpack it";
+  return {};
+}
+
+}  // namespace
 
 void Decoder::decode_again(const Batch& batch, std::uint32_t source, Batch& into) const {
   into.input.append(batch.piece(source));
@@ -16,8 +42,8 @@ void Decoder::decode_again(const Batch& batch, std::uint32_t source, Batch& into
 }
 
 std::size_t Reader::check_encoding(std::string_view head) {
-  if (head.starts_with("PK\x03\x04"))
-    throw FormatError("the input is a ZIP archive or a spreadsheet workbook; save it as text");
+  if (const std::string_view kind = foreign_kind_of(head); !kind.empty())
+    throw FormatError(fmt::format("the input is {}", kind));
   if (compression_of(head) != Compression::None)
     throw FormatError("the input is compressed, where plain text is expected");
   if (head.size() > 1 && (head[0] == '\0') != (head[1] == '\0')) {

@@ -12,6 +12,9 @@ namespace headrace {
 struct CsvLayout {
   char delimiter = ',';
   Columns columns;  // Distinct, and none empty.
+  // The header as it stands in the source, if that has one.
+  std::string header_text;
+  Columns header_cells;
   std::size_t header_bytes = 0;
   std::string preamble;  // Gives this layout to any one row that follows it.
   std::string note;

@@ -1,9 +1,13 @@
 #include <fmt/format.h>
 
+#include <set>
+
 #include "formats/byte_scan.h"
 #include "formats/csv/csv.h"
+#include "formats/csv/csv_fields.h"
 #include "formats/csv/csv_layout.h"
 #include "formats/csv/csv_rows.h"
+#include "formats/csv/csv_seams.h"
 
 namespace headrace {
 namespace {
@@ -12,18 +16,27 @@ constexpr DecoderState kSkippingLine = 1;
 
 bool holds(std::string_view text, std::optional<char> byte) { return byte && text.contains(*byte); }
 
-bool holds_nothing(const CsvRow& row, const CsvDialect& dialect) {
-  for (std::size_t column = 0; column < row.ends.size(); ++column) {
+bool holds_nothing(const CsvRow& row, const CsvDialect& dialect, std::size_t from_column = 0) {
+  for (std::size_t column = from_column; column < row.ends.size(); ++column) {
     const std::string_view raw = row.raw_field(column);
     if (!raw.empty() && !(raw.size() == 2 && dialect.is_quoted(raw))) return false;
   }
   return true;
 }
 
+CsvIndex& thread_index() {
+  thread_local CsvIndex index;
+  return index;
+}
+
+Value::Marks plain_marks(char delimiter) {
+  return {.free_of_delimiter = delimiter, .json_plain = true};
+}
+
 // For the standard syntax, whose scan has found the values that are more than a plain view.
 void fill_values(const CsvRow& row, char delimiter, const CsvDialect& dialect, Value* values,
                  Arena& arena) {
-  const Value::Marks plain{.free_of_delimiter = delimiter, .json_plain = true};
+  const Value::Marks plain = plain_marks(delimiter);
   const char* const base = row.base;
   std::uint32_t from = row.start;
   Value* value = values;
@@ -57,12 +70,15 @@ void fill_values(const CsvRow& row, char delimiter, const CsvDialect& dialect, V
 class CsvDecoder final : public Decoder {
  public:
   CsvDecoder(CsvLayout layout, const CsvReadOptions& options)
-      : delimiter_(layout.delimiter),
+      : seams_(layout, options.dialect),
+        has_header_(options.columns.empty()),
+        delimiter_(layout.delimiter),
         columns_(std::move(layout.columns)),
         names_(columns_.begin(), columns_.end()),
         keep_empty_rows_(options.keep_empty_rows),
         allow_short_rows_(options.allow_short_rows),
         dialect_(options.dialect),
+        is_standard_(dialect_.has_standard_syntax() && !dialect_.null),
         preamble_(std::move(layout.preamble)) {}
 
   Cut cut(std::string_view text, DecoderState state, Ending ending) const override {
@@ -77,51 +93,49 @@ class CsvDecoder final : public Decoder {
     return {length};
   }
 
-  // A whole file goes a part at a time, since the index takes twelve times its text.
   DecoderState decode(std::string_view input, DecoderState /*state*/, Batch& batch) const override {
-    for (std::size_t size = 2 << 20; size < input.size();) {
-      const std::size_t length = whole_rows(input.substr(0, size), Ending::More);
-      if (length == 0) size *= 2;
-      add_rows(input.substr(0, length), batch);
-      input.remove_prefix(length);
-    }
-    add_rows(input, batch);
-    return 0;
-  }
-
-  void add_rows(std::string_view input, Batch& batch) const {
-    thread_local CsvIndex index;
     const Shape* shape = batch.memory.shapes.of(names_, true);
-    const bool all_valid = is_valid_utf8(input);
-    const bool is_standard = dialect_.has_standard_syntax() && !dialect_.null;
-    const auto on_row = [&](const CsvRow& row) {
-      const std::string_view text = row.text();
-      if (!keep_empty_rows_ && holds_nothing(row, dialect_)) {
-        ++batch.empty_rows;
-        return;
-      }
-      if (!all_valid && !is_valid_utf8(text)) {
-        batch.add_unreadable(text, "CSV_ENCODING", fmt::format("the row {}", kInvalidBytes));
-        return;
-      }
-      const Shape* fitting = row.ends.size() == names_.size() ? shape : fit(row, shape, batch);
-      if (fitting == nullptr) return;
+    add_rows(input, batch, [&](const CsvRow& row) {
+      const auto width = static_cast<std::uint32_t>(row.ends.size());
+      const Shape* fitting =
+          width == shape->size() ? shape : batch.memory.shapes.first(shape, width);
       Value root = Value::map(fitting, batch.memory, Value::kSpareFields);
       Value* const values = root.own_items(batch.memory).data();
-      if (is_standard) [[likely]] {
+      if (is_standard_) [[likely]] {
         fill_values(row, delimiter_, dialect_, values, batch.memory.arena);
-        if (!row.may_have_quotes && row.specials.empty()) root.set_intact_fields(fitting->size());
+        if (row.is_plain()) root.set_intact_fields(width);
       } else {
-        for (std::size_t column = 0; column < row.ends.size(); ++column) {
+        for (std::size_t column = 0; column < width; ++column) {
           values[column] = value_of(row.raw_field(column), batch.memory.arena);
         }
       }
-      batch.add_record(root, text);
-    };
-    each_csv_row(input, delimiter_, dialect_, index, on_row, [&](std::string_view text) {
-      batch.add_unreadable(text, "CSV_QUOTE",
-                           "a quoted field is not closed, or has text after its closing quote");
+      return root;
     });
+    return 0;
+  }
+
+  bool decode_only(std::span<const FieldName> names, Batch& batch,
+                   DecoderState state) const override {
+    const std::vector<std::uint32_t> columns = columns_for(names, batch.memory.shapes);
+    // One at a time, a value costs about twice as much.
+    if (allow_short_rows_ || columns.size() > names_.size() / 2)
+      return Decoder::decode_only(names, batch, state);
+    std::vector<std::string_view> kept;
+    kept.reserve(columns.size());
+    for (const std::uint32_t column : columns) kept.push_back(names_[column]);
+    const Shape* shape = batch.memory.shapes.of(kept, true);
+    add_rows(batch.input.view(), batch, [&](const CsvRow& row) {
+      Value root = Value::map(shape, batch.memory);
+      Value* value = root.own_items(batch.memory).data();
+      const bool is_plain = is_standard_ && row.is_plain();
+      for (const std::uint32_t column : columns) {
+        const std::string_view raw = row.raw_field(column);
+        *value++ = is_plain ? Value::text(raw, plain_marks(delimiter_))
+                            : value_of(raw, batch.memory.arena);
+      }
+      return root;
+    });
+    return true;
   }
 
   std::string standalone(std::string_view piece) const override {
@@ -131,6 +145,50 @@ class CsvDecoder final : public Decoder {
   }
 
  private:
+  std::vector<std::uint32_t> columns_for(std::span<const FieldName> names,
+                                         ShapeTable& shapes) const {
+    const Shape* shape = shapes.of(names_, true);
+    std::set<std::uint32_t> columns;
+    for (const FieldName& name : names) columns.insert_range(shape->find_alike(name));
+    return {columns.begin(), columns.end()};
+  }
+
+  // A whole file goes a part at a time, since the index takes twelve times its text.
+  template <typename MakeRecord>
+  void add_rows(std::string_view input, Batch& batch, MakeRecord make_record) const {
+    for (std::size_t size = 2 << 20; !input.empty();) {
+      const std::size_t length =
+          size < input.size() ? whole_rows(input.substr(0, size), Ending::More) : input.size();
+      if (length == 0) size *= 2;
+      add_part(input.substr(0, length), batch, make_record);
+      input.remove_prefix(length);
+    }
+  }
+
+  template <typename MakeRecord>
+  void add_part(std::string_view input, Batch& batch, MakeRecord& make_record) const {
+    const bool all_valid = is_valid_utf8(input);
+    const auto on_row = [&](CsvRow row) {
+      const std::string_view text = row.text();
+      if (seams_.may_be_at(text) && !accept_at_seam(row, batch)) [[unlikely]]
+        return;
+      if (!keep_empty_rows_ && holds_nothing(row, dialect_)) {
+        ++batch.empty_rows;
+        return;
+      }
+      if (!all_valid && !is_valid_utf8(text)) {
+        batch.add_unreadable(text, "CSV_ENCODING", fmt::format("the row {}", kInvalidBytes));
+        return;
+      }
+      if (row.ends.size() == names_.size() || accept_other_width(row, batch))
+        batch.add_record(make_record(row), text);
+    };
+    each_csv_row(input, delimiter_, dialect_, thread_index(), on_row, [&](std::string_view text) {
+      batch.add_unreadable(text, "CSV_QUOTE",
+                           "a quoted field is not closed, or has text after its closing quote");
+    });
+  }
+
   Value value_of(std::string_view raw, Arena& arena) const {
     raw = dialect_.trimmed(raw);
     if (raw == dialect_.null) return {};
@@ -156,25 +214,47 @@ class CsvDecoder final : public Decoder {
     }
   }
 
-  // The shape for a row of another width than the header, or null once the row is dealt with.
-  const Shape* fit(const CsvRow& row, const Shape* shape, Batch& batch) const {
-    if (row.text().find_first_not_of(" \t") == std::string_view::npos) return nullptr;
-    const std::size_t width = row.ends.size();
-    if (width < names_.size() && allow_short_rows_) {
-      return batch.memory.shapes.first(shape, static_cast<std::uint32_t>(width));
+  // These two give false once the row is dealt with, and may otherwise have trimmed it.
+  bool accept_at_seam(CsvRow& row, Batch& batch) const {
+    const CsvSeams::Seam seam = seams_.look_at(row);
+    if (seam == CsvSeams::Seam::SameHeader) ++batch.empty_rows;
+    if (seam == CsvSeams::Seam::OtherHeader) {
+      batch.add_unreadable(row.text(), "CSV_HEADER",
+                           "the row is the header in another order or letter case, as where files "
+                           "were joined; the rows below are still named by the first header, so "
+                           "read such files one by one");
     }
-    batch.add_unreadable(
-        row.text(), width < names_.size() ? "CSV_SHORT_ROW" : "CSV_LONG_ROW",
-        fmt::format("the row has {} field(s), but the header has {}", width, names_.size()));
-    return nullptr;
+    return seam == CsvSeams::Seam::None;
   }
 
+  bool accept_other_width(CsvRow& row, Batch& batch) const {
+    if (without_outer_spaces(row.text()).empty()) return false;
+    const std::size_t width = row.ends.size();
+    const bool is_short = width < names_.size();
+    if (is_short && allow_short_rows_) return true;
+    if (!is_short && holds_nothing(row, dialect_, names_.size())) {
+      row.ends = row.ends.first(names_.size());
+      row.specials = {row.specials.begin(),
+                      std::ranges::lower_bound(row.specials, row.ends.back())};
+      return true;
+    }
+    batch.add_unreadable(row.text(), is_short ? "CSV_SHORT_ROW" : "CSV_LONG_ROW",
+                         fmt::format("the row has {} field(s), but {} has {}; see `delimiter`{}{}",
+                                     width, has_header_ ? "the header" : "`columns`", names_.size(),
+                                     has_header_ ? " and `skip_lines`" : "",
+                                     is_short ? ", or set `allow_short_rows`" : ""));
+    return false;
+  }
+
+  CsvSeams seams_;
+  bool has_header_;
   char delimiter_;
   Columns columns_;
   std::vector<std::string_view> names_;
   bool keep_empty_rows_;
   bool allow_short_rows_;
   CsvDialect dialect_;
+  bool is_standard_;
   std::string preamble_;
 };
 
@@ -202,6 +282,8 @@ class CsvReader final : public Reader {
     return decoder;
   }
 
+  const CsvReadOptions& options() const { return options_; }
+
  private:
   CsvReadOptions options_;
 };
@@ -210,6 +292,16 @@ class CsvReader final : public Reader {
 
 std::shared_ptr<Reader> make_csv_reader(CsvReadOptions options) {
   return std::make_shared<CsvReader>(std::move(options));
+}
+
+std::shared_ptr<const Reader> with_one_delimiter(std::shared_ptr<const Reader> reader) {
+  const auto* csv = dynamic_cast<const CsvReader*>(reader.get());
+  if (csv == nullptr || csv->options().columns.empty() || csv->options().delimiter) return reader;
+  CsvReadOptions options = csv->options();
+  options.delimiter = options.dialect.can_separate(',') ? ',' : ';';
+  const std::shared_ptr<Reader> fixed = make_csv_reader(std::move(options));
+  fixed->charset = reader->charset;
+  return fixed;
 }
 
 }  // namespace headrace

@@ -4,6 +4,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "formats/csv/csv_scan.h"
 
@@ -20,11 +21,22 @@ struct CsvRow {
   std::span<const std::uint32_t> specials;
   bool may_have_quotes;
 
+  bool is_plain() const { return !may_have_quotes && specials.empty(); }
   std::string_view text() const { return {base + start, ends.back() - start}; }
   // With its quotes, if it has any.
   std::string_view raw_field(std::size_t column) const {
     const std::uint32_t from = column == 0 ? start : ends[column - 1] + 1;
     return {base + from, ends[column] - from};
+  }
+  // The values of its first fields.
+  std::vector<std::string> cells(char delimiter, const CsvDialect& dialect,
+                                 std::size_t most) const {
+    std::vector<std::string> all;
+    for (std::size_t column = 0; column < std::min(ends.size(), most); ++column) {
+      std::string& cell = all.emplace_back(raw_field(column));
+      cell.resize(dialect.read_field(raw_field(column), delimiter, cell.data()) - cell.data());
+    }
+    return all;
   }
 };
 

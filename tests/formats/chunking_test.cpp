@@ -44,7 +44,9 @@ class ChunkingTest : public ::testing::TestWithParam<std::size_t> {};
 TEST_P(ChunkingTest, Csv) {
   expect_any_cuts(
       *make_csv_reader({.delimiter = ',', .skip_lines = 0, .max_record_bytes = GetParam()}),
-      "a,b\n", {"1,2\n", "é,€\r\n", "\"x\ny\",\"\"\"\"\n", "\"a,b\",\"\r\n\"\r\n", ",\n", "3,4\r"},
+      "a,b\n",
+      {"1,2\n", "é,€\r\n", "\"x\ny\",\"\"\"\"\n", "\"a,b\",\"\r\n\"\r\n", ",\n", "3,4\r", "a,b\n",
+       "\xEF\xBB\xBF\"b\",a\n", "5,6,\"\"\n"},
       {"", "\"", "\"\"", ",", "\n", "\r", "\xFF", " ", std::string(70, 'x')});
 }
 
@@ -65,7 +67,8 @@ TEST_P(ChunkingTest, CsvInOtherDialects) {
 
 TEST_P(ChunkingTest, Xml) {
   for (const char* element : {"/*/*", "r", "/x/g/r"}) {
-    expect_any_cuts(*make_xml_reader({.element = element, .max_record_bytes = GetParam()}), "<x>",
+    expect_any_cuts(*make_xml_reader({.element = element, .max_record_bytes = GetParam()}),
+                    "<x><g><r/></g>",
                     {"<r a='>'><b>é</b></r>\n", "<r/>", "<g><r>1</r><r><r/></r></g>",
                      "<!-- <r> -->", "<?p ?>", "<r><![CDATA[</r><r>]]></r>", "</x><x>"},
                     {"", "<", ">", "/", "'", "<r>", "</r>", "</g>", "<!--", "]]>", "&", "\xFF",

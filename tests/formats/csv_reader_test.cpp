@@ -77,15 +77,75 @@ TEST(CsvReaderTest, DoesNotGuessBetweenTwoDelimiters) {
 }
 
 TEST(CsvReaderTest, SkipsATitleAboveTheHeader) {
-  for (const std::string title : {"Trips in May\n", "Trips,,\n,,\n", "Report\nBy us\n\n"}) {
-    EXPECT_EQ(read_csv(title + "a,b,c\n1,2,3\n"), "{'a':'1','b':'2','c':'3'}") << title;
+  const std::vector<std::pair<std::string, std::vector<std::string>>> tables{
+      {"name,city,amt\nAl,Rome,1\nBo,Oslo,2\n",
+       {"Trips in May\n", "Trips,,\n", "Trips,,\n,,\n", ",Trips,\n,,\n", "Report\nBy us\n\n",
+        "Report,,\nCreated,today,\n,,\n", "Sales, January\n\n", "Sales, January\n",
+        "Bank,UBS\nAccount,123\nPeriod,Jan\n\n", "Report\n\nCreated,today,\n\n"}},
+      {"name,city,job\nAl,Rome,cook\nBo,Oslo,vet\n",
+       {"Staff\n", "Report,,\nCreated,today,\n,,\n", "Sales, January\n\n", "Period:,Jan\n\n"}},
+      {"country,2023,2024\nCH,1,2\nDE,3,4\n",
+       {"Sales report,,\n,,\n", "Sales report\n", "Sales report,,\n"}},
+      {"country,2024\nCH,1\nDE,3\n", {"Sales report,\n,\n"}},
+      {"name,amt\nAl,1\nBo,2\n", {"Sales report, January\n\n", "Report\nAccount,123\n\n"}},
+      {"name,city\nAl,Rome\nBo,Oslo\n", {"Sales report\n", "Report,\n,\n"}},
+      {"name;city;amt\nAl;Rome;1,5\nBo;Oslo;2,5\n", {"Account:;123\nPeriod:;Jan\n\n"}},
+      {"amt\n1\n2\n", {"Sales report\n\n"}},
+      {"name,city,\nAl,Rome,1\nBo,Oslo,2\n", {"Report,,\n\n"}}};
+  for (const auto& [table, titles] : tables) {
+    for (const std::string& title : titles)
+      EXPECT_EQ(read_csv(title + table), read_csv(table, {.skip_lines = 0})) << title << table;
   }
   EXPECT_EQ(read_csv("x,y\na,b\n1,2\n", {.skip_lines = 1}), "{'a':'1','b':'2'}");
 }
 
 TEST(CsvReaderTest, DoesNotTakeAHeaderForATitle) {
-  EXPECT_EQ(read_csv("a\n1,2\n3,4\n5\n"), "!CSV_LONG_ROW !CSV_LONG_ROW {'a':'5'}");
+  for (const char* source :
+       {"a\n1,2\n3,4\n5\n", "a,b\n1,2,3\n4,5,6\n", "Name,,\nAl,1,2\nBo,3,4\n",
+        "name,city,\nAl,Rome,x\nBo,Oslo,y\n", "name,amt\n\nAl,1\nBo,2\n",
+        "name,city\n,\nAl,Rome\nBo,Oslo\n", "name,city\nAl,Rome\n\nBo,Oslo\nCy,Bern\n",
+        "name,amt\nAl,1\n\nBo,none\nCy,3\nDi,4\n", "name,amt\r\r\nAl,none\r\r\nBo,2\r\r\n",
+        ",amt\n\n0,1\n1,2\n", "a;b\n1,5;2,5\n1,5;2,5;3\n", "name,city\nAl,Rome,\nBo,Oslo,\n"}) {
+    EXPECT_EQ(read_csv(source), read_csv(source, {.skip_lines = 0})) << source;
+  }
   EXPECT_EQ(read_csv("A title\na,b\n1,2\n", {.skip_lines = 0}), "!CSV_LONG_ROW !CSV_LONG_ROW");
+}
+
+TEST(CsvReaderTest, DoesNotGuessBetweenATitleAndAHeader) {
+  for (const char* source :
+       {"Full name,\nAl,Rome\nBo,Oslo\n", "Name,,\nAl,Rome,x\nBo,Oslo,y\n",
+        "Full name\nDoe, Pat\nRoe, Sam\n", "Who,,Where,\na,b,c,d\n1,2,3,4\n",
+        "Sales\nmonth,1,2\nCH,3,4\n", "Report\nname,city\n\nAl,Rome\nBo,Oslo\n"}) {
+    EXPECT_THAT(read_csv(source), HasSubstr("or `skip_lines: 1`")) << source;
+  }
+  EXPECT_THAT(read_csv("Created,today\r\n\r\nname,amt\r\nAl,1\r\n"), HasSubstr("`skip_lines: 2`"));
+}
+
+TEST(CsvReaderTest, AHeaderThatComesAgainIsNoRecord) {
+  const std::string mark = "\xEF\xBB\xBF";
+  for (const std::string& again : {std::string("a,b"), mark + "a,b", mark + R"("a","b")"}) {
+    Batch batch;
+    make_csv_reader({})->read_all("a,b\n1,2\n" + again + "\r\na,c\n", batch);
+    EXPECT_EQ(batch.records.size(), 2) << again;
+    EXPECT_EQ(batch.empty_rows, 1) << again;
+  }
+  EXPECT_EQ(read_csv("a,bb\nbb,a\nA,BB\n" + mark + "bb,a\n"),
+            "!CSV_HEADER !CSV_HEADER !CSV_HEADER");
+  EXPECT_EQ(read_csv("a\na\n" + mark + "a\n"), "{'a':'a'}");
+  EXPECT_EQ(read_csv("1,2\n" + mark + "3,4\n" + mark + "\"5\",6\n", {.columns = {"a", "b"}}),
+            "{'a':'1','b':'2'} {'a':'3','b':'4'} {'a':'5','b':'6'}");
+}
+
+TEST(CsvReaderTest, EmptyFieldsPastTheLastColumnAreLeftOut) {
+  EXPECT_EQ(read_csv("a,b\n1,2,\n\"x\"\"\",4,\"\",\n5,6,,7\n"),
+            R"({'a':'1','b':'2'} {'a':'x\"','b':'4'} !CSV_LONG_ROW)");
+}
+
+TEST(CsvReaderTest, ARowOfAnotherWidthNamesTheSettingsThatDecide) {
+  Batch batch;
+  make_csv_reader({})->read_all("a,b\n1\n1,2,3\n", batch);
+  EXPECT_THAT(batch.unreadable.at(0).message, HasSubstr("`allow_short_rows`"));
+  EXPECT_THAT(batch.unreadable.at(1).message, HasSubstr("`delimiter` and `skip_lines`"));
 }
 
 TEST(CsvReaderTest, ColumnsNameAFileWithoutAHeader) {
@@ -106,7 +166,7 @@ TEST(CsvReaderTest, AHeaderThatMayBeATitleIsNoted) {
   const auto note = [](std::string_view source) {
     return make_csv_reader({})->open(Buffer(source).view(), Ending::Final)->note;
   };
-  for (const char* source : {"Who,,Where,\na,b,c,d\n1,2,3,4\n", "Report\n\nname\nPat\n",
+  for (const char* source : {"Who,,Where,\na,b,c,d\nw,x,y,z\n", "Report\n\nname\nPat\n",
                              "# Made in 2024\n# by us\nname\nPat\n"}) {
     EXPECT_THAT(note(source), HasSubstr("may be a title; `skip_lines`")) << source;
   }
@@ -152,6 +212,9 @@ TEST(CsvReaderTest, AWholeLargeSourceIsCutOnlyBetweenRows) {
 TEST(CsvReaderTest, RefusesWhatIsNotUtf8Text) {
   using namespace std::string_view_literals;
   EXPECT_THAT(read_csv("x\0,\0y\0\n\0"sv), HasSubstr("UTF-16"));
+  EXPECT_THAT(read_csv("BZh91AY&SY\xC1"), HasSubstr("bzip2"));
+  EXPECT_THAT(read_csv("\xFD\x37zXZ\0\0"sv), HasSubstr("with xz"));
+  EXPECT_THAT(read_csv("a.csv" + std::string(252, '\0') + "ustar" + '\0'), HasSubstr("a tar"));
   EXPECT_THAT(read_csv("\x1F\x8B\x08"), HasSubstr("compressed"));
   EXPECT_THAT(read_csv("a,\"b\n1,2\n"), HasSubstr("the header has a quote that is not closed"));
 }

@@ -33,7 +33,7 @@ TEST(FuzzFindsTest, ALineThatStartsLikeAnotherEncodingStandsAlone) {
 }
 
 TEST(FuzzFindsTest, ARowStandsAloneWhateverWasAboveItsHeader) {
-  expect_records_stand_alone(*make_csv_reader({}), "Title,\na,b\n1,2\nx,y\n");
+  expect_records_stand_alone(*make_csv_reader({}), "Title,\n,\na,b\n1,2\nx,y\n");
   expect_records_stand_alone(*make_csv_reader({}), "sep=a;b,c\n1;2\n3,4;5\n");
 }
 

@@ -28,6 +28,23 @@ TEST_F(ParseTest, AJsonArrayIsOneValueUnlessItIsToBeSplit) {
   EXPECT_EQ(output("p"), (Strings{"7", "8", "9"}));
 }
 
+TEST_F(ParseTest, AnXmlRootIsOneValueUnlessItIsToBeSplit) {
+  put("a", R"({"p":"<o id='1'><n>x</n></o>"})");
+  run({.stages = {"type: parse\nfield: /p\nformat: xml"}});
+  EXPECT_EQ(output("p"), Strings{R"({"@id":"1","n":"x"})"});
+  for (const std::string how : {"xml\nrecords: split", "{type: xml, element: /*/*}"}) {
+    run({.stages = {"type: parse\nfield: /p\nformat: " + how}}, {.fresh = true});
+    EXPECT_EQ(output("p"), Strings{R"({"#text":"x"})"});
+  }
+}
+
+TEST_F(ParseTest, RowsWithoutAHeaderHaveOneDelimiter) {
+  put("a", R"({"p":"a|b"} {"p":"x,y|z"})");
+  run({.stages = {"type: parse\nfield: /p\nformat: {type: csv, columns: [a, b]}"}});
+  EXPECT_EQ(output("p"), Strings{R"({"a":"x","b":"y|z"})"});
+  EXPECT_THAT(errors("message"), ElementsAre(HasSubstr("`delimiter`")));
+}
+
 TEST_F(ParseTest, BytesMayBeCompressed) {
   put("a", "{}");
   run({.stages = {"type: python\nscript: |\n  import gzip\n  for record in records:\n"

@@ -3,9 +3,10 @@
 #include <span>
 #include <vector>
 
+#include "formats/csv/csv_fields.h"
 #include "formats/messages.h"
-#include "runtime/settings/format_settings.h"
 #include "runtime/stage/catalogue.h"
+#include "runtime/stage/format_settings.h"
 #include "stages/processors/embedded/adopter.h"
 #include "stages/processors/embedded/move.h"
 
@@ -40,14 +41,14 @@ class Parse final : public Processor {
 
   explicit Parse(Settings& settings)
       : move_(settings, {.key = "field", .help = "The text or bytes to read."}, traits),
-        reader_(reader_setting(settings)),
+        reader_(with_one_delimiter(reader_setting(settings))),
         mode_(settings.choice<Mode>(
             {.key = "records",
              .help = "`one` rejects a field that holds several records, `list` makes a list of "
                      "them, and `split` makes a copy of the record for each.",
              .fallback = "one",
              .choices = {"one", "list", "split"}})) {
-    // Where one value is wanted, `[7]` is a list, and not the record 7.
+    // Where one value is wanted, `[7]` is a list, and not the record 7; likewise an XML root.
     if (auto whole = reader_->keeping_lists_whole(); whole && mode_ == Mode::One)
       reader_ = std::move(whole);
     decoder_ = make_message_decoder(reader_);

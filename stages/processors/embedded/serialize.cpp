@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
 #include "formats/messages.h"
-#include "runtime/settings/format_settings.h"
 #include "runtime/stage/catalogue.h"
+#include "runtime/stage/format_settings.h"
 #include "stages/processors/embedded/move.h"
 
 namespace headrace::embedded {

@@ -33,10 +33,12 @@ std::string_view parse_iso8601(std::string_view text, Timestamp& time) {
   TimeScanner scanner(text);
   CivilTime civil;
   civil.year = scanner.number(4);
-  scanner.expect('-');
+  const bool has_hyphens = scanner.skip('-');
   civil.month = scanner.number(2);
-  scanner.expect('-');
+  if (has_hyphens) scanner.expect('-');
   civil.day = scanner.number(2);
+  // Eight digits alone are as likely a number.
+  if (!has_hyphens && scanner.at_end()) return kNotIso8601;
   if (scanner.skip('T') || scanner.skip(' ') || scanner.skip('t')) {
     scan_clock(scanner, civil, time.fraction_digits);
     scanner.skip(' ');

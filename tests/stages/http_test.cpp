@@ -126,7 +126,7 @@ TEST_F(HttpTest, WhatCannotBeReadIsRefusedWithTheCause) {
   EXPECT_THAT(post(packed.substr(0, packed.size() - 4), "Content-Encoding: gzip\r\n"),
               answered(400, "cut short"));
   EXPECT_THAT(post("[1,2"), answered(400, "inside an array"));
-  EXPECT_THAT(post("{id}"), answered(400, "not valid JSON"));
+  EXPECT_THAT(post("\n\n{id}"), answered(400, "line 3: not valid JSON"));
   stop(*server);
   EXPECT_THAT(output(), IsEmpty());
   EXPECT_THAT(errors("code"), IsEmpty());

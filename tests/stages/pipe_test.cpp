@@ -1,4 +1,7 @@
 #include <fmt/format.h>
+#include <sys/stat.h>
+
+#include <fstream>
 
 #include "tests/support/packing.h"
 #include "tests/support/pipeline_test.h"
@@ -45,6 +48,33 @@ TEST_F(PipeTest, ARecordIsPrintedBeforeTheInputEnds) {
               "kill $COPROC_PID; wait",
           ""),
       "{\"a\":1}\n");
+}
+
+// With this many threads, only the budget of 8 MiB keeps the origin from reading it all at once.
+TEST_F(PipeTest, ASlowDestinationPausesTheOrigin) {
+  constexpr std::size_t kMostAhead = 10 << 20;
+  const std::string line = fmt::format("{{\"a\":\"{}\"}}\n", std::string(1000, 'x'));
+  std::string input;
+  while (input.size() < 2 * kMostAhead) input += line;
+  put("a", input);
+  ASSERT_EQ(::mkfifo((folder / "slow").c_str(), 0600), 0);
+  ChildProcess child(
+      {"/bin/sh", "-c", "exec " + converter("json", "json") + " --threads 32 <in/a >slow"},
+      folder.path());
+  std::ifstream slow(folder / "slow");
+  std::size_t taken = 0;
+  for (std::string record; std::getline(slow, record);) {
+    taken += line.size();
+    if (taken + kMostAhead >= input.size()) continue;
+    std::ifstream place(fmt::format("/proc/{}/fdinfo/0", child.id()));
+    std::string label;
+    std::size_t read = 0;
+    ASSERT_TRUE(place >> label >> read);
+    ASSERT_GE(read, taken);
+    ASSERT_LE(read, taken + kMostAhead);
+  }
+  EXPECT_EQ(taken, input.size());
+  EXPECT_EQ(child.wait(), 0) << child.err();
 }
 
 TEST_F(PipeTest, CsvIsWrittenByNameUnderOneHeader) {

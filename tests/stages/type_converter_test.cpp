@@ -82,7 +82,32 @@ TEST_F(TypeConverterTest, SeparatorsMustBeInTheirPlaces) {
           {R"("1,234.5")", "!not a number"}});
   expect(R"({to: double, decimal_separator: ","})", {{R"("1.234")", "!not a number"}});
   expect("{to: integer, thousands_separator: ’}", {{R"("1’000")", "1000"}});
+  expect(R"({to: integer, thousands_separator: "'"})", {{R"("1’000'000")", "1000000"}});
+  expect(R"({to: integer, thousands_separator: " "})", {{R"("1\u00A0000\u202F000")", "1000000"}});
+  expect("integer", {{R"("1\u00A0000")", "!`thousands_separator`"}});
   expect(R"({to: text, decimal_separator: ","})", {{"1.50", R"("1,50")"}, {R"(" .")", R"(" .")"}});
+}
+
+TEST_F(TypeConverterTest, AFaultUnderAWildcardNamesItsField) {
+  put("a", R"({"items":[{"n":"1"},{"n":"2","km/h":"x"}]})");
+  run({.stages = {"type: type_converter\nfields:\n  /items[*]/*: integer"}});
+  EXPECT_THAT(errors("message"), ElementsAre(HasSubstr("convert /items[1]/'km/h' to")));
+}
+
+TEST_F(TypeConverterTest, TheHostsZoneAndLocaleChangeNothing) {
+  put("a", R"({"t":"31 Mar 2024 02:30","i":"2024-07-01 12:00","n":"1.5"})");
+  save(Chain{.stages = {"type: type_converter\nfields:\n"
+                        "  /t: {to: datetime, format: dd MMM yyyy HH:mm}\n"
+                        "  /i: datetime\n  /n: double",
+                        "type: type_converter\nfields:\n  /i: {to: text, format: EEEE HH:mm Z}"}}
+           .yaml());
+  for (const Strings& host : {Strings{"TZ=Europe/Zurich", "LC_ALL=de_DE.UTF-8"},
+                              Strings{"TZ=Asia/Kathmandu", "LC_ALL=C"}}) {
+    const Exit exit = run_headrace({"run", "pipeline.yaml", "--fresh"}, folder.path(), host);
+    ASSERT_EQ(exit.code, 0) << exit.err;
+    EXPECT_EQ(output(),
+              Strings{R"({"t":"2024-03-31T02:30:00Z","i":"Monday 12:00 +0000","n":1.5})"});
+  }
 }
 
 TEST_F(TypeConverterTest, BooleansAreOneOfAFewWords) {
@@ -92,6 +117,9 @@ TEST_F(TypeConverterTest, BooleansAreOneOfAFewWords) {
 
 TEST_F(TypeConverterTest, TheFirstFormatThatFitsDecides) {
   expect("datetime", {{R"("01/02/2024")", "!set `format`"},
+                      {R"("20240131T093000Z")", R"("2024-01-31T09:30:00Z")"},
+                      {R"("202401-31T09")", "!set `format`"},
+                      {"20240131", "!set `format`"},
                       {R"("2024-01-31T09:30:00.123456000Z")", R"("2024-01-31T09:30:00.123456Z")"},
                       {R"("2024-01-31T09:30:00.1234567Z")", "!finer than a microsecond"}});
   expect("{to: datetime, format: [dd/MM/yyyy, MM/dd/yyyy, iso8601]}",

@@ -6,12 +6,13 @@
 #include <utility>
 
 #include "expr/secrets.h"
+#include "formats/byte_scan.h"
 #include "formats/messages.h"
 #include "runtime/http/bearer.h"
 #include "runtime/json.h"
 #include "runtime/log.h"
-#include "runtime/settings/format_settings.h"
 #include "runtime/stage/catalogue.h"
+#include "runtime/stage/format_settings.h"
 #include "stages/origins/http/receiver.h"
 
 namespace headrace::http {
@@ -76,6 +77,15 @@ Endpoint endpoint_setting(Settings& settings) {
                      "Give `tls_certificate` and `tls_key`, or set `allow_plain_http: true`.");
   }
   return endpoint;
+}
+
+// With its line, unless it is a fault of the whole body, which is the batch's only message.
+std::string first_fault_in(const Batch& batch) {
+  const Unreadable& fault = batch.unreadable[0];
+  if (fault.code == "MESSAGE_UNREADABLE") return fault.message;
+  const std::string_view above = batch.input.view().substr(0, batch.spans[fault.source].offset);
+  const std::size_t line = 1 + count_byte(above, above.contains('\n') ? '\n' : '\r');
+  return fmt::format("line {}: {}", line, fault.message);
 }
 
 class Http final : public Origin {
@@ -163,7 +173,7 @@ class Http final : public Origin {
     if (trial_.messages[0].fault.starts_with(kSourceTooLong)) return receiver_->too_large();
     decoder_->decode_input(trial_, 0);
     if (trial_.records.empty() && !trial_.unreadable.empty())
-      return refusal(kBadRequest, trial_.unreadable[0].message);
+      return refusal(kBadRequest, first_fault_in(trial_));
     return {kOk,
             dump({{"records", trial_.records.size()}, {"unreadable", trial_.unreadable.size()}})};
   }

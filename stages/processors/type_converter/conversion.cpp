@@ -3,6 +3,7 @@
 #include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <utility>
@@ -34,6 +35,11 @@ TimeFormat::Use use_of_times(Type target) {
 
 bool is_number(const Value& value) {
   return value.type() >= Type::Integer && value.type() <= Type::Decimal;
+}
+
+bool has_separator(std::string_view text) {
+  constexpr std::array kMarks{",", ".", "'", " ", "\u00A0", "\u202F", "\u2019"};
+  return std::ranges::any_of(kMarks, [&](const char* mark) { return text.contains(mark); });
 }
 
 std::string_view to_boolean(std::string_view text, Value& value) {
@@ -119,8 +125,7 @@ std::string_view Conversion::to_number(std::string_view plain, Value& value, Are
     }
   }
   const std::optional<Digits> digits = Digits::of(plain);
-  if (!digits)
-    return plain.find_first_of(",.' ") != std::string_view::npos ? kSeparators : "is not a number";
+  if (!digits) return has_separator(plain) ? kSeparators : "is not a number";
 
   if (target_ == Type::Decimal) {
     value = Value::decimal(as_json_number(plain, arena));

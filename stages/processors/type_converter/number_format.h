@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "record/arena.h"
 #include "runtime/settings/settings.h"
@@ -24,7 +25,7 @@ class NumberFormat {
   std::optional<std::string_view> rewrite(std::string_view text, Arena& arena) const;
 
   char decimal_ = '.';
-  std::string thousands_;
+  std::vector<std::string> thousands_;  // Any of these.
 };
 
 // A plain number as JSON has it: no plus, no leading zeros, and digits on both sides of a point.

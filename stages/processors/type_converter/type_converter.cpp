@@ -2,7 +2,7 @@
 
 #include <atomic>
 #include <deque>
-#include <tuple>
+#include <ranges>
 #include <utility>
 
 #include "runtime/log.h"
@@ -12,21 +12,39 @@
 namespace headrace::conversion {
 namespace {
 
+// The values that were changed in one record, so that one which fails is rejected as it came. That
+// is cheaper than a copy of each record.
+using Replaced = std::vector<std::pair<Value*, Value>>;
+
+// The path from `from` to `wanted`, if that lies within it.
+std::optional<std::string> path_to(const Value& wanted, const Value& from) {
+  if (&from == &wanted) return "";
+  if (!from.is_container()) return std::nullopt;
+  for (const auto& [slot, item] : std::views::enumerate(from.items())) {
+    const std::optional<std::string> rest = path_to(wanted, item);
+    if (!rest) continue;
+    return (from.is_map() ? path_step(from.shape()->names()[slot]) : fmt::format("[{}]", slot)) +
+           *rest;
+  }
+  return std::nullopt;
+}
+
 class Field {
  public:
   Field(FieldPath path, Settings& settings)
       : path_(std::move(path)), has_wildcards_(path_.has_wildcards()), conversion_(settings) {}
 
   // Sets `problem` if a value cannot be converted.
-  void convert(Value& root, Memory& memory, std::string& problem) {
+  void convert(Value& root, Memory& memory, Replaced& replaced, std::string& problem) {
+    const auto change = [&](Value& value) {
+      if (!problem.empty()) return;
+      replaced.emplace_back(&value, value);
+      convert_value(value, root, memory, problem);
+    };
     if (has_wildcards_) {
-      path_.change_alike(root, memory, [&](Value& value) {
-        if (problem.empty()) convert_value(value, memory, problem);
-      });
-    } else if (const Value* found = path_.find(root)) {
-      Value value = *found;
-      convert_value(value, memory, problem);
-      std::ignore = path_.set(root, value, memory);
+      path_.change_alike(root, memory, change);
+    } else if (Value* found = path_.find_own(root, memory)) {
+      change(*found);
     }
   }
 
@@ -34,16 +52,17 @@ class Field {
   bool was_found() const { return was_found_; }
 
  private:
-  void convert_value(Value& value, Memory& memory, std::string& problem) {
+  void convert_value(Value& value, const Value& root, Memory& memory, std::string& problem) {
     // Read first, so that threads do not fight over the cache line.
     if (!was_found_) was_found_ = true;
     const std::string_view fault = conversion_.apply(value, memory.arena);
     if (fault.empty()) return;
-    problem =
-        fmt::format("cannot convert {} to {}: {} {}", path_.text(), type_name(conversion_.target()),
-                    value.is_text() ? fmt::format("'{}'", value.as_text())
-                                    : fmt::format("the {} value", type_name(value.type())),
-                    fault);
+    const std::string path =
+        has_wildcards_ ? path_to(value, root).value_or(path_.text()) : path_.text();
+    problem = fmt::format("cannot convert {} to {}: {} {}", path, type_name(conversion_.target()),
+                          value.is_text() ? fmt::format("'{}'", value.as_text())
+                                          : fmt::format("the {} value", type_name(value.type())),
+                          fault);
   }
 
   FieldPath path_;
@@ -75,17 +94,15 @@ class TypeConverter final : public Processor {
 
   void process(Work& work) override {
     std::string problem;
+    Replaced replaced;
     for (Record& record : work.records()) {
-      // A copy on write, so that a record which fails is rejected as it came.
-      Record converted = record.share();
-      for (Field& field : fields_) {
-        field.convert(converted.root, work.memory(), problem);
-        if (!problem.empty()) break;
-      }
+      replaced.clear();
+      for (Field& field : fields_) field.convert(record.root, work.memory(), replaced, problem);
       if (problem.empty()) {
-        work.emit(converted);
+        work.emit(record);
         if (!converted_any_) converted_any_ = true;
       } else {
+        for (const auto& [place, value] : std::views::reverse(replaced)) *place = value;
         work.reject(record, "CONVERSION", std::exchange(problem, {}));
       }
     }

@@ -88,6 +88,23 @@ TEST_F(PartitionsTest, TheFolderThatAVaryingPathNamesForNullIsRead) {
   EXPECT_THAT(output("n"), ElementsAre("1"));
 }
 
+TEST_F(PartitionsTest, NoValueOrFieldHidesItsFolderFromTheNextPipeline) {
+  put("a", R"({"n":1,"_k":"_a",".k":"_"} {"n":2,"_k":".a",".k":"."} {"n":3,"_k":null,".k":""}
+              {"n":4,"_k":"__HIVE_DEFAULT_PARTITION__",".k":"a"})");
+  const std::string value = "${record:value('/_k')}";
+  for (const std::string& sink :
+       {"path: table/" + value, fmt::format("path: table/{0}-x/{0}{0}", value),
+        std::string("path: table\npartition_by: [/_k, /.k]")}) {
+    run({.sink = sink}, {.fresh = true});
+    const TempFolder next;
+    fs::rename(folder / "table", next / "in");
+    run_yaml(Chain{.source = "format: json\nrecursive: true"}.yaml(), next.path());
+    EXPECT_THAT(published_field(next / "out", "n"),
+                ::testing::UnorderedElementsAre("1", "2", "3", "4"))
+        << sink;
+  }
+}
+
 // The folders are named as DuckDB 2.0 names them.
 TEST_F(PartitionsTest, FoldersBecomeFields) {
   int number = 0;

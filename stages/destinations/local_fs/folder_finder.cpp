@@ -20,6 +20,14 @@ bool fits_file_system(std::string_view folder) {
   return folder.size() <= kMaxFolderBytes;
 }
 
+// `directory`, like Hive and Spark, passes over a folder whose name starts with `_`.
+void append_value(std::string_view value, std::string& folder) {
+  const std::size_t start = folder.size();
+  const bool would_hide = value.starts_with('_') && (folder.empty() || folder.ends_with('/'));
+  hive::append_escaped(value, folder);
+  if (would_hide && folder[start] == '_') folder.replace(start, 1, "%5F");
+}
+
 }  // namespace
 
 FolderRows* FolderFinder::look_up(const Record& record) {
@@ -43,7 +51,7 @@ void FolderFinder::name_folder() {
     const std::string_view text = part.evaluate_text(evaluation_);
     if (evaluation_.failed()) return;
     if (part.uses_record()) {
-      hive::append_escaped(text, folder_);
+      append_value(text, folder_);
     } else {
       folder_ += text;
     }

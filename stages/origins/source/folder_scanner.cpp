@@ -17,10 +17,10 @@ bool is_in_progress(std::string_view name) {
   return name.starts_with('.') || name.starts_with('_');
 }
 
-// A partition's field may have a name such as `_id`, and a varying `path` names a folder for null.
+// A partition's field may have a name such as `_id`, and a varying `path` may start one with null.
 bool is_hidden_folder(std::string_view name) {
   return name.starts_with('.') ||
-         (is_in_progress(name) && !hive::parse_folder(name) && name != hive::kNullName);
+         (is_in_progress(name) && !hive::parse_folder(name) && !name.starts_with(hive::kNullName));
 }
 
 }  // namespace

@@ -3,10 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <set>
+#include <utility>
 
 #include "runtime/execution/checkpointer.h"
 #include "runtime/execution/reset.h"
+#include "runtime/holding/unfinished_read.h"
 #include "runtime/json.h"
 #include "runtime/log.h"
 
@@ -64,6 +65,7 @@ void Holders::resume(const StateStore& store, const Environment& environment) {
   reads_one_pipe_ = is_pipe && !environment.follow;
   has_only_copy_ = origin.consumes_input || (is_pipe && environment.follow);
   if (environment.restart != Restart::No) return;
+  resume_reads(store, environment);
   for (const std::string& owner : holding_in(store)) {
     inherited_ = true;
     if (std::ranges::contains(pipeline_.stages, owner, &PipelineStage::owner)) continue;
@@ -79,12 +81,32 @@ void Holders::resume(const StateStore& store, const Environment& environment) {
   has_only_copy_ |= inherited_ && ending.value("only_copy", false);
   had_input_ = ending.at("had_input");
   ended_ = std::min(ending.at("ended").get<std::size_t>(), stages_.size());
+  resumes_ending_ = is_ending();
   keeps_holding_ &= !is_ending();
   for (std::size_t index = 0; index < ended_; ++index) holder_of(*stages_[index]).end_input(false);
 }
 
+void Holders::resume_reads(const StateStore& store, const Environment& environment) {
+  for (const std::string& owner : store.owners()) {
+    const std::optional<std::string> saved = store.get(owner, kUnfinishedReadKey);
+    if (!saved) continue;
+    if (owner != pipeline_.stages[0].owner && !environment.replay) {
+      throw std::runtime_error(fmt::format(
+          "the stage '{}' has given records to an unfinished run, and is no longer in the "
+          "pipeline. "
+          "Run the pipeline once as it was, or start over with --fresh or `headrace reset`",
+          stage_of_owner(owner)));
+    }
+    must_settle_ = true;
+    if (const Json read = Json::parse(*saved); read.contains("copy")) {
+      origin_files_.insert(pipeline_.state_folder / Holder::kFolder /
+                           read.at("copy").at("name").get<std::string>());
+    }
+  }
+}
+
 void Holders::sweep(const Environment& environment) const {
-  std::set<std::filesystem::path> named;
+  std::set<std::filesystem::path> named = origin_files_;
   for (const PipelineStage* stage : stages_) {
     for (auto& file : holder_of(*stage).files()) named.insert(std::move(file));
   }
@@ -95,7 +117,11 @@ void Holders::sweep(const Environment& environment) const {
   }
 }
 
-bool Holders::fetch_due(Job& job) const {
+bool Holders::fetch_due(Job& job) {
+  if (std::exchange(settles_next_, false)) {
+    job.chunk.settles = true;
+    return true;
+  }
   const auto due = std::ranges::find_if(
       stages_, [](const PipelineStage* stage) { return holder_of(*stage).has_due(); });
   if (due != stages_.end()) job.chunk.released_by = (*due)->name;
@@ -108,13 +134,22 @@ bool Holders::end_next() {
     holder_of(*stages_[ended_++]).end_input(had_input_);
     return true;
   }
+  const bool reading_follows = std::exchange(resumes_ending_, false);
+  // Were the last records and the erasure one checkpoint, a restart after its commit would read
+  // everything again.
+  settles_next_ = !reading_follows && !is_complete_ && std::exchange(must_settle_, false);
+  if (settles_next_) return true;
+  is_complete_ = !reading_follows;
   ended_ = 0;
   had_input_ = false;
   return false;
 }
 
-void Holders::save(StateChanges& changes) const {
+void Holders::save(StateChanges& changes) {
   if (!any()) return;
+  const StateChanges::key_type read{pipeline_.stages[0].owner, kUnfinishedReadKey};
+  must_settle_ |= changes.contains(read);
+  if (is_complete_) changes[read] = std::nullopt;
   changes[{kRunOwner, kEndingKey}] =
       dump({{"had_input", had_input_},
             {"ended", ended_},

@@ -1,6 +1,7 @@
 #pragma once
 
-#include <optional>
+#include <filesystem>
+#include <set>
 #include <vector>
 
 #include "runtime/execution/job.h"
@@ -27,20 +28,23 @@ class Holders {
   void drop_what_a_pipe_left(StateStore& store) const;
   // Once the stages are open. Throws if the state has records for a stage that is gone.
   void resume(const StateStore& store, const Environment& environment);
-  // After a checkpoint, and before any job: deletes the spill files that no holder names.
+  // After a checkpoint, and before any job: deletes the spill files that the state does not name.
   void sweep(const Environment& environment) const;
 
   // Makes an empty job fetch what is due, if anything is.
-  bool fetch_due(Job& job) const;
+  bool fetch_due(Job& job);
   void note_input() { had_input_ = true; }
   bool is_ending() const { return ended_ > 0; }
   // With no job under way: ends the next one's input. False once all are through.
   bool end_next();
   // Whether records that an earlier run took are among those that this one gives.
   bool inherited() const { return inherited_; }
-  void save(StateChanges& changes) const;
+  // After the origin has added its own changes.
+  void save(StateChanges& changes);
 
  private:
+  void resume_reads(const StateStore& store, const Environment& environment);
+
   const Pipeline& pipeline_;
   std::vector<const PipelineStage*> stages_;
   std::size_t ended_ = 0;
@@ -49,6 +53,13 @@ class Holders {
   bool keeps_holding_ = false;
   bool has_only_copy_ = false;
   bool reads_one_pipe_ = false;
+
+  // For `kUnfinishedReadKey`.
+  std::set<std::filesystem::path> origin_files_;
+  bool resumes_ending_ = false;  // Reading follows this ending.
+  bool must_settle_ = false;     // Before the key is erased.
+  bool settles_next_ = false;
+  bool is_complete_ = false;
 };
 
 }  // namespace headrace

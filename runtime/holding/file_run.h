@@ -18,6 +18,7 @@ class FileRun final : public SortedRun {
    public:
     Writer(FileSystem& files, const std::filesystem::path& folder);
 
+    const std::filesystem::path& path() const { return file_.path; }
     void add(const Entry& entry);
     // `level` tells how many merges its entries have been through.
     std::unique_ptr<FileRun> finish(int level);

@@ -2,6 +2,7 @@
 #include <csignal>
 
 #include "tests/database/database_test.h"
+#include "tests/support/faulty_disk.h"
 
 namespace headrace::test {
 namespace {
@@ -94,6 +95,16 @@ TEST_P(DatabaseQueryTest, LookingBackFindsALateCommitOnce) {
   EXPECT_EQ(output("id"), (Strings{"0", "1", "4", "5", "2", "6"}));
 }
 
+TEST_P(DatabaseQueryTest, ByDefaultItFindsACommitThatOthersOvertook) {
+  save({.source = orders()});
+  sql(insert(2, 1002, "10:00:00"));
+  finish();
+  sql(insert(1, 2, "10:00:00"));
+  EXPECT_EQ(finish(), "1 read, 1 written, 0 errors, 0 dropped");
+  sql(insert(0, 1, "10:00:00"));  // Now 1,001 rows are ahead of it.
+  EXPECT_EQ(finish(), "0 read, 0 written, 0 errors, 0 dropped");
+}
+
 TEST_P(DatabaseQueryTest, ItFollowsATable) {
   save({.source = orders() + "poll_interval: 20ms",
         .sink = "type: local_fs\npath: out\nmax_records: 1"});
@@ -121,6 +132,74 @@ TEST_P(DatabaseQueryTest, AWrongColumnFailsTheRunByName) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Drivers, DatabaseQueryTest, kAllDrivers, driver_name);
+
+// Runs without a cursor, cut off at each disk operation in turn. All rows change before the next.
+class WholeReadTest : public ::testing::TestWithParam<Fault> {
+ protected:
+  static Route route(const Strings& stages, const std::string& source = "table: t") {
+    return {.source = "type: database_query\nurl: sqlite:a.db\n" + source, .stages = stages};
+  }
+  static void change(const TempFolder& folder, const std::string& statements) {
+    SqlClient::connect("sqlite:" + (folder / "a.db").native())->run(statements);
+  }
+  // False if the run has fewer operations than that.
+  static bool cut_off(const Route& route, const TempFolder& folder, int failing) {
+    change(folder,
+           "PRAGMA synchronous = OFF; CREATE TABLE t (id integer PRIMARY KEY);"
+           "INSERT INTO t VALUES (1), (2), (3)");
+    FaultyDisk disk(GetParam(), failing);
+    run_yaml(route.yaml(), folder.path(),
+             {.chunk_bytes = 1, .checkpoint_each_chunk = true, .files = &disk});
+    return !disk.failed().empty();
+  }
+  static Ran go_on(const Route& route, const TempFolder& folder) {
+    FaultyDisk disk;
+    return run_yaml(route.yaml(), folder.path(), {.files = &disk});
+  }
+
+  static void sweep(const Strings& stages, const Strings& before, const Strings& after) {
+    Strings both = before;
+    both.append_range(after);
+    int resumed = 0;
+    for (int failing = 0; !HasFailure(); ++failing) {
+      const TempFolder folder;
+      if (!cut_off(route(stages), folder, failing)) break;
+      const bool was_complete = published_field(folder / "out", "id") == before;
+      change(folder, "PRAGMA synchronous = OFF; UPDATE t SET id = id + 10");
+      EXPECT_EQ(go_on(route(stages), folder).reason(), "") << failing;
+      const Strings found = published_field(folder / "out", "id");
+      EXPECT_THAT(found, ::testing::AnyOf(before, was_complete ? both : after)) << failing;
+      EXPECT_THAT(published_files(folder / ".headrace/pipeline/held"), IsEmpty()) << failing;
+      resumed += found == before ? 1 : 0;
+    }
+    EXPECT_GT(resumed, 10);
+  }
+};
+
+TEST_P(WholeReadTest, FilesGetOneStateOfTheRows) { sweep({}, ids(1, 4), ids(11, 14)); }
+
+TEST_P(WholeReadTest, ASumCoversOneStateOfTheRows) {
+  sweep({"type: sort\nby: [{field: /id}]", "type: aggregate\nfields: {/id: {function: sum, of: /id}}"},
+        {"6"}, {"36"});
+}
+
+TEST_P(WholeReadTest, AnotherQueryIsNotAddedToAnUnfinishedSum) {
+  const Strings count{"type: aggregate\nfields: {/id: count}"};
+  for (const std::string cursor : {"", "\ncursor: [id]"}) {
+    bool was_refused = false;
+    for (int failing = 0; !was_refused; ++failing) {
+      const TempFolder folder;
+      ASSERT_TRUE(cut_off(route(count, "table: t" + cursor), folder, failing));
+      const Ran ran = go_on(route(count, "query: SELECT * FROM t" + cursor), folder);
+      was_refused = ran.reason().contains("an unfinished run, which had other settings");
+      if (was_refused) go_on(route(count, "table: t" + cursor), folder);
+      ASSERT_EQ(published_field(folder / "out", "id"), Strings{"3"}) << failing;
+    }
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Faults, WholeReadTest, ::testing::Values(Fault::Crash, Fault::PowerCut),
+                         fault_name);
 
 }  // namespace
 }  // namespace headrace::test

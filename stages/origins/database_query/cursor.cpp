@@ -144,17 +144,17 @@ long double Cursor::measure_of(std::string_view key) {
 
 bool Cursor::admit(std::string_view row) {
   take_key(row);
-  if (look_back_.amount == 0) {
+  if (look_back_.amount == 0 && !look_back_.is_by_rows) {
     floor_ = key_;
     return seen_.empty() || seen_.erase(hash_of(key_)) == 0;
   }
   const bool is_new = seen_.insert(hash_of(key_)).second;
-  const long double measure = measure_of(key_);
+  const long double measure = look_back_.is_by_rows ? 0 : measure_of(key_);
   recent_.push_back({measure, key_});
   while (true) {
     const bool has_aged = recent_.front().measure < measure - window_;
     if (!has_aged && recent_.size() <= look_back_.most_rows) return is_new;
-    has_overflowed_ |= !has_aged;
+    has_overflowed_ |= !has_aged && !look_back_.is_by_rows;
     floor_ = std::move(recent_.front().key);
     seen_.erase(hash_of(floor_));
     recent_.pop_front();
@@ -169,17 +169,14 @@ void Cursor::end_pass() {
 }
 
 Json Cursor::save() const {
-  return {{"columns", columns_},
-          {"floor", Json::binary({floor_.begin(), floor_.end()})},
+  return {{"floor", Json::binary({floor_.begin(), floor_.end()})},
           {"seen", std::vector(seen_.begin(), seen_.end())}};
 }
 
-bool Cursor::load(const Json& saved) {
-  if (saved.at("columns") != Json(columns_)) return false;
+void Cursor::load(const Json& saved) {
   const auto& floor = saved.at("floor").get_binary();
   floor_.assign(floor.begin(), floor.end());
   for (const Json& hash : saved.at("seen")) seen_.insert(hash.get<std::uint64_t>());
-  return true;
 }
 
 }  // namespace headrace::database

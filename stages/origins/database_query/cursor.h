@@ -22,6 +22,7 @@ struct LookBack {
   double amount = 0;  // In seconds, for a time.
   bool has_unit = false;
   std::size_t most_rows = 0;
+  bool is_by_rows = false;  // It reaches `most_rows` back, whatever their values.
 };
 
 // A position among rows that are ordered by some columns.
@@ -44,8 +45,7 @@ class Cursor {
   bool has_overflowed() const { return has_overflowed_; }
 
   Json save() const;
-  // False if it was saved for other columns.
-  bool load(const Json& saved);
+  void load(const Json& saved);
 
  private:
   struct Recent {

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "database/row_format.h"
+#include "runtime/holding/unfinished_read.h"
 #include "runtime/log.h"
 #include "runtime/stage/catalogue.h"
 #include "stages/database/connecting.h"
@@ -19,6 +20,8 @@ using Clock = std::chrono::steady_clock;
 // Rows that come slowly go on in small chunks.
 constexpr std::chrono::milliseconds kLongestRead{200};
 constexpr int kRowsPerLookAtClock = 16;
+// Enough for writers that overtake each other, and cheap to read again with each poll.
+constexpr std::size_t kRowsLookedBackAt = 1000;
 
 class DatabaseQuery final : public Origin {
  public:
@@ -47,15 +50,18 @@ class DatabaseQuery final : public Origin {
                                         .fallback = "5s",
                                         .min = 1});
     traits.always_has_input = true;
-    if (options_.cursor.empty()) {
-      traits.delivery = Delivery::AtLeastOnce;
-      traits.delivery_reason =
-          options_.table ? "only if the table has no primary key, and changes between a crash and "
-                           "the next run"
-                         : "only if the query's result changes between a crash and the next run";
-    }
     source_name_ = options_.table ? options_.table->text() : "query";
     action_ = options_.table ? fmt::format("read the table '{}'", source_name_) : "run the query";
+  }
+
+  void meet(std::span<Stage* const> stages) override {
+    const auto any = [&](bool Traits::* trait) {
+      return std::ranges::any_of(stages, [&](const Stage* stage) { return stage->traits.*trait; });
+    };
+    // A run that replaces its output is never resumed.
+    options_.copies_result = options_.cursor.empty() && !any(&Traits::replaces);
+    marks_unfinished_ = options_.cursor.empty() || any(&Traits::needs_end);
+    has_holders_ = any(&Traits::holds);
   }
 
   void check_connection() const override {
@@ -74,11 +80,14 @@ class DatabaseQuery final : public Origin {
 
   void open(const Opening& opening) override {
     environment_ = &opening.environment;
-    is_over_ = false;
+    has_moved_ = false;
     next_pass_ = {};
     // Each source has a position of its own.
     state_key_ =
         dump(Json::array({options_.address.name, source_name_, options_.query, options_.cursor}));
+    const Json unfinished = unfinished_read(opening);
+    is_over_ = unfinished.value("is_over", false);
+    traits.always_has_input = !is_over_;
     const std::optional<std::string> saved = opening.saved.get(state_key_);
     bool has_others = false;
     opening.saved.each([&](std::string_view, std::string_view) { has_others = true; });
@@ -90,14 +99,14 @@ class DatabaseQuery final : public Origin {
     explaining(action_, options_.address,
                [&] { selection_.emplace(options_, *environment_, opening.name); });
     if (saved) selection_->load(*saved);
+    if (unfinished.contains("copy")) selection_->load_copy(unfinished.at("copy"));
   }
 
   void close() override { selection_.reset(); }
 
   Reading read(Chunk& chunk, StateWriter& state) override {
     if (is_over_) {
-      if (options_.cursor.empty()) state.erase(state_key_);
-      has_moved_ = has_moved_ && !options_.cursor.empty();
+      if (!has_holders_) state.erase(kUnfinishedReadKey);
       return Reading::End;
     }
     if (!selection_->is_in_pass() && Clock::now() < next_pass_) return Reading::NothingYet;
@@ -105,9 +114,7 @@ class DatabaseQuery final : public Origin {
     if (!selection_->is_in_pass()) {
       next_pass_ = Clock::now() + poll_interval_;
       is_over_ = !environment_->follow || options_.cursor.empty();
-      // The position of a whole read is erased only once every row is safe. Were that one
-      // checkpoint, a restart after its commit would read everything again.
-      chunk.settles = options_.cursor.empty();
+      if (options_.cursor.empty()) end_whole_read(chunk);
     }
     const bool is_idle = !chunk.decoder && !selection_->is_in_pass() && !is_over_;
     return is_idle ? Reading::NothingYet : Reading::Chunk;
@@ -121,7 +128,16 @@ class DatabaseQuery final : public Origin {
   }
 
   void mark_checkpoint(Chunk& /*chunk*/, StateWriter& state) override {
-    if (std::exchange(has_moved_, false)) state.put(state_key_, selection_->save());
+    if (!std::exchange(has_moved_, false)) return;
+    Json unfinished{{"source", state_key_}};
+    if (!options_.cursor.empty()) {
+      state.put(state_key_, selection_->save());
+    } else if (is_over_) {
+      unfinished["is_over"] = true;
+    } else if (selection_->copy()) {
+      unfinished["copy"] = selection_->save_copy();
+    }
+    if (marks_unfinished_) state.put(kUnfinishedReadKey, dump(unfinished));
   }
 
   OriginProgress progress() const override { return {.bytes_read = bytes_read_}; }
@@ -131,8 +147,9 @@ class DatabaseQuery final : public Origin {
   void read_look_back(Settings& settings) {
     const std::string text = settings.text(
         {.key = "look_back",
-         .help = "Also finds rows that were committed late, this far behind the newest in the "
-                 "first cursor column: a time such as 5m, or a number.",
+         .help =
+             "Finds rows that were committed late, this far behind the newest in the first "
+             "cursor column: a time such as 5m, or a number. If not given: the last 1,000 rows.",
          .fallback = ""});
     const std::optional<LookBack> look_back = text.empty() ? LookBack() : LookBack::parse(text);
     if (!look_back) {
@@ -149,6 +166,30 @@ class DatabaseQuery final : public Origin {
                           .min = 1,
                           .max = 10'000'000,
                           .advanced = true});
+    options_.look_back.is_by_rows = text.empty();
+    if (text.empty() && !settings.given("look_back_rows"))
+      options_.look_back.most_rows = kRowsLookedBackAt;
+  }
+
+  // Throws if it cannot be finished, since reading anew would give some rows a second time.
+  Json unfinished_read(const Opening& opening) const {
+    const Json read = Json::parse(opening.saved.get(kUnfinishedReadKey).value_or("{}"));
+    const bool has_place =
+        !options_.cursor.empty() || read.contains("copy") || read.contains("is_over");
+    if (read.empty() || (read.at("source") == state_key_ && has_place)) return read;
+    throw std::runtime_error(fmt::format(
+        "'{}' has given rows to an unfinished run, which had other settings. Run the pipeline once "
+        "as it was, or start over with --fresh or `headrace reset`",
+        opening.name));
+  }
+
+  // The mark of an unfinished read is erased only once every row is safe. Were that one checkpoint,
+  // a restart after its commit would read everything again.
+  void end_whole_read(Chunk& chunk) {
+    chunk.settles = has_moved_ = true;
+    if (!selection_->copy()) return;
+    chunk.actions.after_checkpoint.emplace_back(
+        [files = environment_->files, path = selection_->copy()->path()] { files->remove(path); });
   }
 
   void fill(Chunk& chunk) {
@@ -177,6 +218,8 @@ class DatabaseQuery final : public Origin {
   std::chrono::milliseconds poll_interval_;
   std::string source_name_;
   std::string action_;
+  bool marks_unfinished_ = false;
+  bool has_holders_ = false;
 
   const Environment* environment_ = nullptr;
   std::string state_key_;

@@ -1,7 +1,6 @@
 #include "stages/origins/database_query/selection.h"
 
 #include <fmt/format.h>
-#include <xxhash.h>
 
 #include <utility>
 
@@ -14,10 +13,6 @@ namespace {
 
 constexpr int kStateVersion = 1;
 
-std::uint64_t chained(std::uint64_t hash, std::string_view row) {
-  return XXH3_64bits_withSeed(row.data(), row.size(), hash);
-}
-
 }  // namespace
 
 Selection::Selection(const SelectionOptions& options, const Environment& environment,
@@ -26,23 +21,7 @@ Selection::Selection(const SelectionOptions& options, const Environment& environ
       environment_(environment),
       stage_(std::move(stage)),
       connection_(connect_for_run(options.address, ConnectOptions::Read, environment)) {
-  if (!options.cursor.empty()) {
-    cursor_.emplace(options.cursor, options.look_back);
-  } else if (options.table) {
-    use_primary_key();
-  }
-}
-
-void Selection::use_primary_key() {
-  std::vector<std::string> key = connection_->primary_key_of(*options_.table);
-  if (key.empty()) return;
-  cursor_.emplace(std::move(key), LookBack());
-  try {
-    if (connection_->dialect().family == Dialect::Sqlite)
-      cursor_->check_for_nulls(*connection_, source());
-  } catch (const Error&) {
-    cursor_.reset();  // SQLite lets a primary key be null.
-  }
+  if (!options.cursor.empty()) cursor_.emplace(options.cursor, options.look_back);
 }
 
 void Selection::load(const std::string& saved) {
@@ -50,23 +29,25 @@ void Selection::load(const std::string& saved) {
   if (state.at("version") > kStateVersion)
     throw std::runtime_error("the position was saved by a newer Headrace");
   count_ = state.at("rows");
-  hash_ = state.at("hash");
-  const Json& cursor = state.at("cursor");
-  if (cursor.is_null()) {
-    cursor_.reset();
-  } else if (!cursor_ || !cursor_->load(cursor)) {
-    start_over();
-  }
+  cursor_->load(state.at("cursor"));
 }
 
 std::string Selection::save() const {
   std::string packed;
-  Json::to_cbor({{"version", kStateVersion},
-                 {"rows", count_},
-                 {"hash", hash_},
-                 {"cursor", cursor_ ? cursor_->save() : Json()}},
+  Json::to_cbor({{"version", kStateVersion}, {"rows", count_}, {"cursor", cursor_->save()}},
                 packed);
   return packed;
+}
+
+void Selection::load_copy(const Json& saved) {
+  count_ = saved.at("rows");
+  copy_.emplace(environment_, saved);
+}
+
+Json Selection::save_copy() {
+  Json saved = copy_->save();
+  saved["rows"] = count_;
+  return saved;
 }
 
 std::string Selection::source() const {
@@ -75,59 +56,56 @@ std::string Selection::source() const {
                         : fmt::format("({}\n)", options_.query);
 }
 
+std::string Selection::whole_query() const {
+  if (!options_.table) return options_.query;
+  const std::vector<std::string> key = connection_->primary_key_of(*options_.table);
+  return fmt::format("SELECT * FROM {}{}{}", source(), key.empty() ? "" : " ORDER BY ",
+                     connection_->dialect().quoted_list(key));
+}
+
 const std::vector<Column>& Selection::start_pass() {
-  if (!options_.cursor.empty()) cursor_->check_for_nulls(*connection_, source());
-  open_rows();
-  if (!cursor_ && !skip_rows_read()) {
-    start_over();
-    rows_.reset();
-    open_rows();
-  }
+  is_in_pass_ = true;
+  if (copy_) return copy_->columns();
+  const bool copies = options_.copies_result && !environment_.preview;
+  const bool spools = !copies && !environment_.preview && connection_->reading_blocks_writers();
+  if (cursor_) cursor_->check_for_nulls(*connection_, source());
+  rows_ =
+      cursor_ ? cursor_->start_pass(*connection_, source()) : connection_->query(whole_query(), {});
+  if (spools) rows_ = spooled(std::move(rows_));
+  if (copies) copy_.emplace(environment_, rows_->columns);
   return rows_->columns;
 }
 
-void Selection::open_rows() {
-  const bool spools = !environment_.preview && connection_->reading_blocks_writers();
-  rows_ = cursor_ ? cursor_->start_pass(*connection_, source())
-                  : connection_->query(
-                        options_.table ? "SELECT * FROM " + source() : options_.query, {});
-  if (spools) rows_ = spooled(std::move(rows_));
-}
-
-bool Selection::skip_rows_read() {
-  std::uint64_t hash = 0;
-  Buffer row;
-  for (std::uint64_t skipped = 0; skipped < count_ && rows_->next(row); ++skipped, row.clear())
-    hash = chained(hash, row.view());
-  return hash == hash_;
-}
-
-void Selection::start_over() {
-  log(Level::Warning, stage_,
-      fmt::format("the rows have changed since a run was cut short after {} of them. All are read "
-                  "again, so those may repeat; a `cursor` prevents that",
-                  count_));
-  count_ = hash_ = 0;
-}
-
 void Selection::step(Buffer& out) {
+  if (copy_) return step_through_copy(out);
   const std::size_t start = out.size();
-  if (!rows_->next(out)) {
-    rows_.reset();
-    if (!cursor_) return;
-    cursor_->end_pass();
-    if (cursor_->has_overflowed() && !std::exchange(told_of_overflow_, true)) {
-      log(Level::Warning, stage_,
-          fmt::format("more rows lie within `look_back` than `look_back_rows` ({}), so it reaches "
-                      "less far back",
-                      options_.look_back.most_rows));
-    }
-    return;
-  }
-  const std::string_view row = out.view().substr(start);
-  if (cursor_ && !cursor_->admit(row)) return out.truncate(start);
-  if (!cursor_) hash_ = chained(hash_, row);
+  if (!rows_->next(out)) return end_pass();
+  if (cursor_ && !cursor_->admit(out.view().substr(start))) return out.truncate(start);
   ++count_;
+}
+
+void Selection::step_through_copy(Buffer& out) {
+  if (rows_) {
+    if (copy_->fill_from(*rows_)) return;
+    rows_.reset();
+  } else {
+    copy_->next(out);
+    ++count_;
+  }
+  if (!copy_->has_next()) end_pass();
+}
+
+void Selection::end_pass() {
+  is_in_pass_ = false;
+  rows_.reset();
+  if (!cursor_) return;
+  cursor_->end_pass();
+  if (cursor_->has_overflowed() && !std::exchange(told_of_overflow_, true)) {
+    log(Level::Warning, stage_,
+        fmt::format("more rows lie within `look_back` than `look_back_rows` ({}), so it reaches "
+                    "less far back",
+                    options_.look_back.most_rows));
+  }
 }
 
 }  // namespace headrace::database

@@ -29,6 +29,9 @@ struct Column {
   int scale = kUnlimited;      // The digits that it keeps after the point.
   int length = kUnlimited;     // In characters.
   bool holds_as_text = false;  // SQLite's text affinity.
+  // Its type was chosen from values, so nobody has asked for others to be converted to it.
+  bool is_inferred = false;
+  bool may_widen = false;
 };
 
 }  // namespace headrace::database

@@ -18,11 +18,12 @@ std::string take_name(std::string_view& rest) {
   return std::string(name);
 }
 
-// By `Dialect::Family`. In SQLite only a type with TEXT in its name keeps every digit.
+// By `Dialect::Family`. In SQLite only a type with TEXT in its name keeps every digit, and one with
+// BLOB converts nothing.
 std::array<std::string_view, 4> types_for(Kind kind) {
   switch (kind) {
     case Kind::Any:
-      return {"", "text", "nvarchar(max)", "VARCHAR(4000)"};
+      return {"UNDECIDED_BLOB", "text", "nvarchar(max)", "VARCHAR(4000)"};
     case Kind::Boolean:
       return {"BOOLEAN", "boolean", "bit", "BOOLEAN"};
     case Kind::Integer:

@@ -29,9 +29,10 @@ std::string_view make_json(Value& value, Arena& arena) {
   return {};
 }
 
-bool is_json_already(const Value& value, bool is_untyped) {
-  return value.is_text() &&
-         (is_untyped || value.as_text().starts_with('{') || value.as_text().starts_with('['));
+bool is_json_already(const Value& value, const Column& column, bool is_untyped) {
+  if (!value.is_text()) return false;
+  const bool looks_so = value.as_text().starts_with('{') || value.as_text().starts_with('[');
+  return is_untyped || (looks_so && !column.is_inferred);
 }
 
 std::string_view fit_number(Value& value, const Column& column, Arena& arena) {
@@ -158,6 +159,31 @@ Kind kind_of(const Value& value, const Dialect& dialect) {
   }
 }
 
+bool is_number(Kind kind) { return kind >= Kind::Integer && kind <= Kind::Decimal; }
+
+// Whether it would come back from the column as it is spelled.
+bool keeps_spelling(const Value& value, const Column& column, const Dialect& dialect) {
+  const std::string_view text = value.as_text();
+  if (column.kind == Kind::Boolean) return text == "true" || text == "false";
+  if (column.kind == Kind::Timestamp) return parse_timestamp(text) || text.ends_with("infinity");
+  if (!is_number(column.kind)) return false;
+  if (const auto whole = parse_integer(text)) return std::to_string(*whole) == text;
+  if (spells_infinity(value) || text == "NaN") return true;
+  // There it stays text.
+  return dialect.family == Dialect::Sqlite && !column.holds_as_text && !Digits::of(text);
+}
+
+// A database would make 501 of "00501", true of 1 or "yes", and a time of "now".
+bool is_of_another_type(const Value& value, const Column& column, const Dialect& dialect) {
+  const Kind own = column.kind;
+  const bool is_strict =
+      is_number(own) || own == Kind::Boolean || own == Kind::Timestamp || own == Kind::Bytes;
+  if (!is_strict) return false;
+  if (value.is_text()) return !keeps_spelling(value, column, dialect);
+  const Kind kind = kind_of(value, dialect);
+  return kind != own && !(is_number(kind) && is_number(own));
+}
+
 }  // namespace
 
 std::string_view fit_to_column(Value& value, const Column& column, bool is_untyped,
@@ -167,7 +193,10 @@ std::string_view fit_to_column(Value& value, const Column& column, bool is_untyp
     value = Value();
   }
   if (value.is_null()) return {};
-  if (value.is_container() || (column.kind == Kind::Json && !is_json_already(value, is_untyped))) {
+  if (column.is_inferred && is_of_another_type(value, column, dialect))
+    return "it was created for values of another type";
+  if (value.is_container() ||
+      (column.kind == Kind::Json && !is_json_already(value, column, is_untyped))) {
     if (const std::string_view fault = make_json(value, arena); !fault.empty()) return fault;
   }
   if (dialect.family == Dialect::Sqlite) return fit_to_sqlite(value, column, arena);
@@ -183,18 +212,8 @@ std::string_view fit_as_parameter(Value& value, const Dialect& dialect, Arena& a
 
 Kind widened(Kind so_far, const Value& value, const Dialect& dialect) {
   const Kind kind = kind_of(value, dialect);
-  if (kind == so_far || kind == Kind::Any) return so_far;
   if (so_far == Kind::Any) return kind;
-  const auto is_number = [](Kind one) { return one >= Kind::Integer && one <= Kind::Decimal; };
-  const bool holds_specials = so_far == Kind::Double || so_far == Kind::Decimal;
-  if (holds_specials && (spells_infinity(value) || value == Value::text("NaN"))) return so_far;
-  const auto either_is = [&](Kind one) { return kind == one || so_far == one; };
-  if (is_number(kind) && is_number(so_far)) {
-    // SQLite's integer columns also hold doubles.
-    const bool stays_native = dialect.family == Dialect::Sqlite && !either_is(Kind::Decimal);
-    return stays_native ? Kind::Integer : Kind::Decimal;
-  }
-  return either_is(Kind::Json) ? Kind::Json : Kind::Text;
+  return so_far == Kind::Integer && is_number(kind) && kind != so_far ? Kind::Decimal : so_far;
 }
 
 std::string_view sql_spelling(const Value& value, Arena& arena) {

@@ -14,7 +14,8 @@ std::string_view fit_to_column(Value& value, const Column& column, bool is_untyp
                                const Dialect& dialect, Arena& arena);
 std::string_view fit_as_parameter(Value& value, const Dialect& dialect, Arena& arena);
 
-// The kind of a new column that holds both `value` and values of the kind `so_far`.
+// The kind that an inferred column should have for `value`: the first value's, or from integers on
+// to decimals. No value that it already holds is changed by that.
 Kind widened(Kind so_far, const Value& value, const Dialect& dialect);
 
 // A scalar as a server reads it from text. Not for null or bytes.

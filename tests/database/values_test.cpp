@@ -33,6 +33,14 @@ class DatabaseValuesTest : public DatabaseTest {
     EXPECT_EQ(finish(), fmt::format("{0} read, {0} written, 0 errors, 0 dropped", records.size()));
   }
 
+  std::string column_types() const {
+    return fmt::to_string(
+        fmt::join(sql(is_sqlite() ? "SELECT type FROM pragma_table_info('t')"
+                                  : "SELECT data_type FROM information_schema.columns "
+                                    "WHERE table_name = 't' ORDER BY ordinal_position"),
+                  " "));
+  }
+
   void expect_to_read(Strings records) {
     save({.source = stage("database_query") + "table: t\ncursor: [id]"});
     finish("run", {"--state", "reader"});
@@ -98,12 +106,63 @@ TEST_P(DatabaseValuesTest, ACopyOfATableEqualsIt) {
       << as_lines(sql("SELECT * FROM copied"));
 }
 
-TEST_P(DatabaseValuesTest, LaterTextKeepsItsZerosOutOfACreatedNumberColumn) {
-  put("a.json", as_lines({R"({"zip":12345})"}));
-  put("b.json", as_lines({R"({"zip":"00501"})", R"({"zip":"20500"})"}));
+TEST_P(DatabaseValuesTest, ACreatedColumnConvertsNoLaterValue) {
+  const Strings kept{R"({"id":1,"n":12345,"flag":true,"doc":{"a":1},"at":"2024-01-31T09:30:00Z"})",
+                     R"({"id":2,"n":1.5,"flag":false,"doc":"[1]","at":null})"};
+  put("a.json", as_lines({kept[0]}));
+  save({.stages = {"type: type_converter\nfields: {/at: datetime}"},
+        .sink = table("t") + "create: true"});
+  finish();
+  const Strings misfits{R"({"n":"00501"})", R"({"n":"1.50"})",    R"({"n":true})",
+                        R"({"n":[1]})",     R"({"flag":1})",      R"({"flag":"yes"})",
+                        R"({"at":"now"})",  R"({"at":20240131})", R"({"at":"007"})"};
+  put("b.json", as_lines(misfits) + as_lines({kept[1]}));
   save({.sink = table("t") + "create: true"});
-  EXPECT_EQ(finish(), "3 read, 2 written, 1 errors, 0 dropped");
-  EXPECT_EQ(sql("SELECT zip FROM t ORDER BY zip"), (Strings{"12345", "20500"}));
+  finish();
+  EXPECT_EQ(errors("record"), misfits);
+  expect_to_read(kept);
+}
+
+TEST_P(DatabaseValuesTest, ACreatedTableDoesNotDependOnBatchesOrThreads) {
+  put("a.json", R"({} {"id":null,"lost":1} {"id":1,"n":1,"late":null,"none":null,"word":null}
+                   {"id":2,"n":"20500","late":null,"word":"007"} {"id":3,"n":"0.5"}
+                   {"id":4,"n":0.25,"late":true,"word":5} {"id":5,"late":1} {"id":6,"more":[1]})");
+  for (const std::size_t chunk : {1, 20, 1000}) {
+    const Route route{.sink = table("t") + "create: true\nkey: [id]\nindexes: [[late]]"};
+    const Ran ran =
+        run_yaml(route.yaml(), folder.path(),
+                 {.threads = chunk == 1 ? 1U : 3U, .chunk_bytes = chunk, .fresh = true});
+    EXPECT_EQ(ran.counts(), "8 read, 4 written, 4 errors, 0 dropped") << ran.reason();
+    EXPECT_EQ(column_types(), is_sqlite() ? "INTEGER INTEGER BOOLEAN UNDECIDED_BLOB TEXT JSON_TEXT"
+                                          : "bigint numeric boolean text text json");
+    EXPECT_EQ(sql("SELECT id, n, CAST(late AS integer), word, more FROM t ORDER BY id"),
+              (Strings{"1|1|NULL|NULL|NULL", "2|20500|NULL|007|NULL", "4|0.25|1|5|NULL",
+                       "6|NULL|NULL|NULL|[1]"}));
+    if (is_sqlite()) {
+      EXPECT_EQ(sql("PRAGMA integrity_check"), Strings{"ok"});
+    }
+    sql("DROP TABLE t");
+  }
+}
+
+TEST_P(DatabaseValuesTest, OnlyAColumnThatNobodyElseDeclaredOrFilledChangesItsType) {
+  sql("CREATE TABLE t (n bigint, note text)");
+  load({R"({"n":1,"note":null,"filled":null,"free":null})"}, "create: true");
+  sql("UPDATE t SET filled = '007'");
+  put("more.json", R"({"note":2,"filled":3,"free":4} {"n":0.5})");
+  finish();
+  EXPECT_EQ(column_types(),
+            is_sqlite() ? "bigint TEXT UNDECIDED_BLOB INTEGER" : "bigint text text bigint");
+  EXPECT_EQ(sql("SELECT note, filled, free FROM t WHERE filled IS NOT NULL ORDER BY note IS NULL"),
+            (Strings{"2|3|4", "NULL|007|NULL"}));
+}
+
+TEST_P(DatabaseValuesTest, ACreatedColumnsNameIsNotCut) {
+  const std::string longest(is_sqlite() ? 1024 : 63, 'c');
+  put("a.json", fmt::format(R"({{"{0}":1}} {{"{0}c":2}})", longest));
+  save({.sink = table("t") + "create: true"});
+  EXPECT_EQ(finish(), "2 read, 1 written, 1 errors, 0 dropped");
+  EXPECT_EQ(sql(fmt::format("SELECT {} FROM t", longest)), Strings{"1"});
 }
 
 INSTANTIATE_TEST_SUITE_P(Drivers, DatabaseValuesTest, kAllDrivers, driver_name);

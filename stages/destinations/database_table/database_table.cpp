@@ -3,7 +3,9 @@
 
 #include <algorithm>
 #include <mutex>
+#include <set>
 
+#include "database/inferred_types.h"
 #include "runtime/log.h"
 #include "runtime/stage/catalogue.h"
 #include "stages/database/connecting.h"
@@ -95,19 +97,21 @@ class DatabaseTable final : public Destination {
     if (auto known = table()) work.scratch<TableRows>().encode(work, std::move(known), options_);
   }
 
+  // The table grows for one record at a time, so where a batch ends changes nothing.
   void write(Work& work) override {
     if (work.records().empty()) return;
     auto& rows = work.scratch<TableRows>();
     explaining(action_, address_, [&] {
       if (rows.table() != table_.get()) rows.encode(work, table_, options_);
-      if (options_.creates && rows.lacks_columns()) {
-        grow(work.records());
-        rows.encode(work, table_, options_);
+      while (true) {
+        rows.reject_misfits(work);
+        if (!rows.is_empty()) rows.insert(session_->writer(), work);
+        session_->count_written(rows.bytes());
+        if (rows.end() == work.records().size()) return;
+        grow(work.records()[rows.end()].root);
+        rows.encode(work, table_, options_, rows.end(), true);
       }
-      rows.reject_misfits(work);
-      if (!rows.is_empty()) rows.insert(session_->writer(), work);
     });
-    session_->count_written(rows.bytes());
   }
 
   void conclude(bool succeeded) override {
@@ -166,6 +170,7 @@ class DatabaseTable final : public Destination {
       throw Error(fmt::format("its name is longer than {} bytes", session.dialect().longest_name));
     std::optional<std::vector<Column>> columns = session.columns_of(options_.name);
     if (!columns && !options_.creates) throw Error(kNoTable);
+    if (columns) settle_inference(*columns, session.dialect());
     auto found =
         std::make_shared<Table>(columns.value_or(std::vector<Column>()), session.dialect());
     for (const std::string& name : options_.key) {
@@ -175,17 +180,33 @@ class DatabaseTable final : public Destination {
     return found;
   }
 
-  void grow(std::span<const Record> records) {
+  void settle_inference(std::vector<Column>& columns, const Dialect& dialect) const {
+    const bool has_marks = dialect.family == Dialect::Sqlite || dialect.family == Dialect::Postgres;
+    for (Column& column : columns) {
+      column.is_inferred |= options_.creates && !has_marks;
+      column.may_widen &= !cannot_widen_.contains(column.name);
+    }
+  }
+
+  void grow(const Value& record) {
     // Another stage or instance may have been first.
-    session_->writer();
+    Connection& connection = session_->writer();
     const std::shared_ptr<const Table> present = look_up(*session_);
-    const Table grown = present->grown_for(records);
+    const Table grown = present->grown_for(record);
+    const bool exists = !present->columns().empty();
     const auto has_column = [&](const std::string& name) { return grown.find(name).has_value(); };
-    if (!present->columns().empty()) {
-      for (std::size_t index = present->columns().size(); index < grown.columns().size(); ++index)
-        session_->define(grown.add_column_sql(index, options_));
-    } else if (!grown.columns().empty() && std::ranges::all_of(options_.key, has_column)) {
-      session_->define(grown.create_sql(options_));
+    if (!exists && (grown.columns().empty() || !std::ranges::all_of(options_.key, has_column)))
+      return;
+    if (!exists) session_->define(grown.create_sql(options_));
+    for (std::size_t index = 0; index < grown.columns().size(); ++index) {
+      const Column& column = grown.columns()[index];
+      if (index >= present->columns().size()) {
+        if (exists) session_->define(grown.add_column_sql(index, options_));
+        mark_inferred(column, options_.name, connection);
+      } else if (const Column& old = present->columns()[index]; old.kind != column.kind) {
+        if (!widen_column(old, column.kind, options_.name, connection))
+          cannot_widen_.insert(column.name);
+      }
     }
     set_table(look_up(*session_));
   }
@@ -210,6 +231,7 @@ class DatabaseTable final : public Destination {
   std::string name_;
   Session* session_ = nullptr;  // The environment owns it.
   bool is_indexed_ = false;
+  std::set<std::string> cannot_widen_;
 
   // Only `prepare` runs beside the thread that changes it.
   mutable std::mutex mutex_;

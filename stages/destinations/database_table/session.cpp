@@ -6,6 +6,7 @@
 #include <random>
 #include <utility>
 
+#include "database/inferred_types.h"
 #include "stages/database/connecting.h"
 
 namespace headrace::database {
@@ -25,7 +26,10 @@ Session::Session(Address address, ConnectOptions::Intent intent, const Environme
 
 std::optional<std::vector<Column>> Session::columns_of(const TableName& table) {
   std::optional<std::vector<Column>> columns;
-  const auto look = [&] { columns = connection_->columns_of(table); };
+  const auto look = [&] {
+    columns = connection_->columns_of(table);
+    note_inferred_types(*columns, table, *connection_);
+  };
   try {
     if (!in_transaction_) {
       look();

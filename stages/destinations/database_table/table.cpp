@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "database/fit.h"
+#include "database/inferred_types.h"
 #include "record/text.h"
 
 namespace headrace::database {
@@ -53,27 +54,18 @@ std::string Table::obstacle_to(std::string_view name) const {
   return {};
 }
 
-Table Table::grown_for(std::span<const Record> records) const {
+Table Table::grown_for(const Value& record) const {
   Table grown = *this;
-  const Shape* shape = nullptr;
-  std::vector<std::pair<std::size_t, std::size_t>> new_fields;  // Each one's slot and column.
-  for (const Record& record : records) {
-    if (!record.root.is_map()) continue;
-    if (std::exchange(shape, record.root.shape()) != record.root.shape()) {
-      new_fields.clear();
-      for (std::size_t slot = 0; slot < shape->size(); ++slot) {
-        std::optional<std::size_t> index = grown.find(*shape, slot);
-        if (!index && grown.obstacle_to(shape->name(slot)).empty()) {
-          index = grown.columns_.size();
-          grown.add({std::string(shape->name(slot))});
-        }
-        if (index && *index >= columns_.size()) new_fields.emplace_back(slot, *index);
-      }
+  const Shape& shape = *record.shape();
+  for (std::size_t slot = 0; slot < shape.size(); ++slot) {
+    std::optional<std::size_t> index = grown.find(shape, slot);
+    if (!index && grown.obstacle_to(shape.name(slot)).empty()) {
+      index = grown.columns_.size();
+      grown.add({.name = std::string(shape.name(slot)), .may_widen = true});
     }
-    for (const auto& [slot, index] : new_fields) {
-      Kind& kind = grown.columns_[index].kind;
-      kind = widened(kind, record.root.items()[slot], dialect_);
-    }
+    if (!index || !grown.columns_[*index].may_widen) continue;
+    Kind& kind = grown.columns_[*index].kind;
+    kind = widened(kind, record.items()[slot], dialect_);
   }
   return grown;
 }
@@ -85,7 +77,7 @@ std::string Table::definition(std::size_t index, const TableOptions& options) co
   const bool in_key = has_it(options.key);
   const bool is_indexed = in_key || std::ranges::any_of(options.indexes, has_it);
   return fmt::format("{} {}{}", dialect_.quoted(columns_[index].name),
-                     dialect_.type_for(columns_[index].kind, is_indexed),
+                     inferred_type(columns_[index].kind, is_indexed, dialect_),
                      in_key ? " NOT NULL" : "");
 }
 

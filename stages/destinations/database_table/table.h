@@ -3,12 +3,11 @@
 #include <absl/container/flat_hash_map.h>
 
 #include <optional>
-#include <span>
 #include <string>
 #include <vector>
 
 #include "database/dialect.h"
-#include "record/batch.h"
+#include "record/value.h"
 
 namespace headrace::database {
 
@@ -32,8 +31,9 @@ class Table {
   std::optional<std::size_t> find(std::string_view name) const;
   std::optional<std::size_t> find(const Shape& shape, std::size_t slot) const;
 
-  // A copy, with a column for each field that has none and could have one.
-  Table grown_for(std::span<const Record> records) const;
+  // A copy, with a column for each field that has none and could have one, and with the columns
+  // widened that may be. `record` is a map.
+  Table grown_for(const Value& record) const;
   // Why there can be no column of this name, or nothing.
   std::string obstacle_to(std::string_view name) const;
 

@@ -7,8 +7,8 @@
 
 #include "database/copy_text.h"
 #include "database/fit.h"
-#include "record/digits.h"
 #include "record/scalar.h"
+#include "record/text.h"
 
 namespace headrace::database {
 namespace {
@@ -28,22 +28,25 @@ std::string missing_key(std::string_view name) {
   return fmt::format("the record has no value for the key column '{}'", name);
 }
 
-// Text such as "00501", in a column that was created for numbers before any text came.
-bool would_be_respelled(const Value& field, const Column& column) {
-  return field.is_text() && column.kind >= Kind::Integer && column.kind <= Kind::Decimal &&
-         !column.holds_as_text && !parse_number(field.as_text()) && Digits::of(field.as_text());
+bool has_value_for(const std::string& column, const Value& record) {
+  const std::string wanted = text::fold(column);
+  for (std::size_t slot = 0; slot < record.items().size(); ++slot) {
+    if (!record.items()[slot].is_null() && text::fold(record.shape()->name(slot)) == wanted)
+      return true;
+  }
+  return false;
 }
 
 }  // namespace
 
-TableRows::Layout TableRows::layout_for(const Shape& shape, const TableOptions& options) {
+TableRows::Layout TableRows::layout_for(const Shape& shape, const TableOptions& options) const {
   Layout layout{.insertion = {options.name}};
   std::vector<bool> is_taken(table_->columns().size());
   for (std::size_t slot = 0; slot < shape.size(); ++slot) {
     const std::optional<std::size_t> index = table_->find(shape, slot);
     if (!index) {
       const std::string obstacle = options.creates ? table_->obstacle_to(shape.name(slot)) : "";
-      lacks_columns_ |= obstacle.empty();
+      layout.lacks_columns |= obstacle.empty();
       if (layout.fault.empty()) {
         layout.fault = fmt::format("the table has no column for the field '{}'{}{}",
                                    shape.name(slot), obstacle.empty() ? "" : ": ", obstacle);
@@ -53,12 +56,14 @@ TableRows::Layout TableRows::layout_for(const Shape& shape, const TableOptions& 
     const Column& column = table_->columns()[*index];
     if (is_taken[*index]) layout.fault = fmt::format("two fields fit the column '{}'", column.name);
     is_taken[*index] = true;
+    if (column.may_widen) layout.slots_that_may_widen.push_back(slot);
     layout.columns.push_back(&column);
     layout.insertion.columns.push_back(column.name);
   }
   for (const std::string& name : options.key) {
     const std::optional<std::size_t> index = table_->find(name);
-    if (!index || !is_taken[*index]) return {.fault = missing_key(name)};
+    if (!index || !is_taken[*index])
+      return {.fault = missing_key(name), .lacks_columns = layout.lacks_columns};
     const Column& column = table_->columns()[*index];
     layout.key_slots.push_back(std::ranges::find(layout.columns, &column) - layout.columns.begin());
     if (options.upserts) layout.insertion.key.push_back(column.name);
@@ -68,33 +73,47 @@ TableRows::Layout TableRows::layout_for(const Shape& shape, const TableOptions& 
   return layout;
 }
 
-std::string TableRows::add_values(const Value& record, const Layout& layout,
-                                  const TableOptions& options, Arena& arena) {
+bool TableRows::needs_growth(const Value& record, const Layout& layout,
+                             const TableOptions& options) const {
+  const auto widens = [&](std::size_t slot) {
+    const Kind kind = layout.columns[slot]->kind;
+    return widened(kind, record.items()[slot], table_->dialect()) != kind;
+  };
+  const bool is_short =
+      layout.lacks_columns ||
+      (layout.fault.empty() && std::ranges::any_of(layout.slots_that_may_widen, widens));
+  return is_short && std::ranges::all_of(options.key, [&](const std::string& column) {
+           return has_value_for(column, record);
+         });
+}
+
+std::optional<TableRows::Misfit> TableRows::add_values(const Value& record, const Layout& layout,
+                                                       Arena& arena) {
+  if (!layout.fault.empty()) return Misfit{"DATABASE_COLUMN", layout.fault};
   const std::size_t first = values_.size();
   const bool is_untyped = record.shape()->from_header();
   const Column* const* column = layout.columns.data();
   for (const Value& field : record.items()) {
     Value& value = values_.emplace_back(field);
     const std::string_view fault =
-        options.creates && !is_untyped && would_be_respelled(field, **column)
-            ? "it is text, and as a number would lose its spelling"
-            : fit_to_column(value, **column, is_untyped, table_->dialect(), arena);
+        fit_to_column(value, **column, is_untyped, table_->dialect(), arena);
     if (!fault.empty()) {
-      return fmt::format("the column '{}' cannot take {}: {}", (*column)->name,
-                         described(field, arena), fault);
+      return Misfit{"DATABASE_VALUE", fmt::format("the column '{}' cannot take {}: {}",
+                                                  (*column)->name, described(field, arena), fault)};
     }
     const bool is_long = value.is_text() || value.type() == Type::Bytes;
     bytes_ += is_long ? value.as_text().size() + 1 : kBytesOfANumber;
     ++column;
   }
   for (const std::size_t slot : layout.key_slots) {
-    if (values_[first + slot].is_null()) return missing_key(layout.columns[slot]->name);
+    if (values_[first + slot].is_null())
+      return Misfit{"DATABASE_COLUMN", missing_key(layout.columns[slot]->name)};
   }
-  return {};
+  return std::nullopt;
 }
 
-void TableRows::encode(Work& work, std::shared_ptr<const Table> table,
-                       const TableOptions& options) {
+void TableRows::encode(Work& work, std::shared_ptr<const Table> table, const TableOptions& options,
+                       std::size_t first, bool has_grown) {
   table_ = std::move(table);
   layouts_.clear();
   rows_.clear();
@@ -102,24 +121,23 @@ void TableRows::encode(Work& work, std::shared_ptr<const Table> table,
   copy_text_.clear();
   misfits_.clear();
   bytes_ = 0;
-  lacks_columns_ = false;
   const bool copies = table_->dialect().loads_copy_text && !options.upserts;
   Arena& arena = work.memory().arena;
-  for (std::size_t index = 0; index < work.records().size(); ++index) {
-    const Value& record = work.records()[index].root;
+  for (end_ = first; end_ < work.records().size(); ++end_) {
+    const Value& record = work.records()[end_].root;
     if (!record.is_map()) continue;
     const auto [entry, is_new] = layouts_.try_emplace(record.shape());
     Layout& layout = entry->second;
     if (is_new) layout = layout_for(*record.shape(), options);
-    const std::size_t first = values_.size();
-    if (!layout.fault.empty()) {
-      misfits_.push_back({index, "DATABASE_COLUMN", layout.fault});
-    } else if (std::string fault = add_values(record, layout, options, arena); !fault.empty()) {
-      values_.resize(first);
-      misfits_.push_back({index, "DATABASE_VALUE", std::move(fault)});
+    if (options.creates && !(has_grown && end_ == first) && needs_growth(record, layout, options))
+      return;
+    const std::size_t start = values_.size();
+    if (std::optional<Misfit> misfit = add_values(record, layout, arena)) {
+      values_.resize(start);
+      misfits_.emplace_back(std::move(*misfit)).record = end_;
     } else {
-      rows_.push_back({&layout, index, first, copy_text_.size()});
-      if (copies) append_copy_row(std::span(values_).subspan(first), arena, copy_text_);
+      rows_.push_back({&layout, end_, start, copy_text_.size()});
+      if (copies) append_copy_row(std::span(values_).subspan(start), arena, copy_text_);
     }
   }
 }

@@ -3,6 +3,7 @@
 #include <absl/container/node_hash_map.h>
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -15,11 +16,15 @@ namespace headrace::database {
 // A batch's records, made ready for a table on the batch's own thread.
 class TableRows final : public Scratch {
  public:
-  // Rejects nothing yet, since the table may change before the rows are written.
-  void encode(Work& work, std::shared_ptr<const Table> table, const TableOptions& options);
+  // Takes the records from `first`, up to one for which the table should grow. With `has_grown`,
+  // that is not `first` itself. Rejects nothing yet, since the table may change before the rows are
+  // written.
+  void encode(Work& work, std::shared_ptr<const Table> table, const TableOptions& options,
+              std::size_t first = 0, bool has_grown = false);
 
   const Table* table() const { return table_.get(); }
-  bool lacks_columns() const { return lacks_columns_; }
+  // The first record that it did not take.
+  std::size_t end() const { return end_; }
   bool is_empty() const { return rows_.empty(); }
   std::size_t bytes() const { return bytes_; }
 
@@ -36,6 +41,8 @@ class TableRows final : public Scratch {
     std::vector<const Column*> columns;
     std::vector<std::size_t> key_slots;
     std::string fault;
+    bool lacks_columns = false;
+    std::vector<std::size_t> slots_that_may_widen;
   };
   struct Row {
     const Layout* layout;
@@ -44,14 +51,14 @@ class TableRows final : public Scratch {
     std::size_t text_offset;
   };
   struct Misfit {
-    std::size_t record;
     std::string_view code;
     std::string message;
+    std::size_t record = 0;
   };
 
-  Layout layout_for(const Shape& shape, const TableOptions& options);
-  std::string add_values(const Value& record, const Layout& layout, const TableOptions& options,
-                         Arena& arena);
+  Layout layout_for(const Shape& shape, const TableOptions& options) const;
+  bool needs_growth(const Value& record, const Layout& layout, const TableOptions& options) const;
+  std::optional<Misfit> add_values(const Value& record, const Layout& layout, Arena& arena);
   std::vector<RowRun> runs_of(std::size_t first, std::size_t end) const;
   void insert(std::size_t first, std::size_t end, Connection& connection, Work& work) const;
 
@@ -62,7 +69,7 @@ class TableRows final : public Scratch {
   Buffer copy_text_;
   std::vector<Misfit> misfits_;
   std::size_t bytes_ = 0;
-  bool lacks_columns_ = false;
+  std::size_t end_ = 0;
 };
 
 }  // namespace headrace::database

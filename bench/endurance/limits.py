@@ -53,11 +53,17 @@ class Place:
         return self.put("p.yaml", json.dumps(document).encode())
 
     def run(self, data: bytes, *stages: dict[str, Any], most: int = 4 * MB, **sink: str) -> Outcome:
-        """Reads `data` as JSON, and must write all of it."""
+        return self.deliver(data, *stages, {"type": "local_fs", "path": "out"} | sink, most=most)
+
+    def reading(self, data: bytes, most: int = 4 * MB) -> dict[str, Any]:
+        """An origin that reads `data` as JSON."""
         self.put("input", data)
         as_json = {"type": "json", "max_record_bytes": most}
-        origin = {"type": "directory", "path": ".", "pattern": "input", "format": as_json}
-        pipeline = self.save(origin, *stages, {"type": "local_fs", "path": "out"} | sink)
+        return {"type": "directory", "path": ".", "pattern": "input", "format": as_json}
+
+    def deliver(self, data: bytes, *stages: dict[str, Any], most: int = 4 * MB) -> Outcome:
+        """Must write all of `data`."""
+        pipeline = self.save(self.reading(data, most), *stages)
         done = self.command("run", pipeline, "--json", "--threads", "2")
         worked = done.returncode == 0 and (
             0 < (counts := json.loads(done.stdout))["read"] == counts["written"]
@@ -67,6 +73,10 @@ class Place:
 
 def json_line(size: int) -> bytes:
     return b'{"v":"'.ljust(size - 3, b"x") + b'"}\n'
+
+
+def numbered(count: int) -> bytes:
+    return b"".join(b'{"n":%d}\n' % number for number in range(count))
 
 
 def record(place: Place, size: int) -> Outcome:
@@ -102,8 +112,24 @@ def lookup_file(place: Place, size: int) -> Outcome:
 
 
 def named_files(place: Place, count: int) -> Outcome:
-    data = b"".join(b'{"n":%d}\n' % number for number in range(count))
-    return place.run(data, path="out/${record.n}", file="result.json")
+    return place.run(numbered(count), path="out/${record.n}", file="result.json")
+
+
+def folders_in_progress(place: Place, count: int) -> Outcome:
+    outcome = place.run(numbered(count) * 4, path="out/${record.n}")
+    if outcome.worked and sum(1 for _ in place.folder.glob("out/*/*")) > count:
+        return Outcome(False, "a folder has a second file")
+    return outcome
+
+
+def sample(place: Place, count: int) -> Outcome:
+    nothing = {"type": "filter", "condition": "${false}"}
+    pipeline = place.save(place.reading(json_line(MB) * count), nothing, {"type": "trash"})
+    done = place.command("preview", pipeline, "--records", "1000", "--stage", "s1", "--json")
+    if done.returncode != 0:
+        return Outcome(False, done.stderr)
+    rows = json.loads(done.stdout)["stages"][0]["in"]
+    return Outcome(rows == count, f"{rows} records")
 
 
 def export(place: Place, size: int) -> Outcome:
@@ -146,6 +172,8 @@ LIMITS = (
     # The cap also counts the index of the CSV scan: 12 times the file, of which little is touched.
     Limit("bytes of a lookup's file", 1000 * MB, 7_000 * MB, lookup_file, "1000000000 bytes"),
     Limit("folders with a named file", 10_000, 300 * MB, named_files, "at most 10000 folders"),
+    Limit("folders with a file in progress", 10_000, 300 * MB, folders_in_progress, "second file"),
+    Limit("MB of a preview's sample", 256, 2000 * MB, sample, "256 records"),
     Limit("bytes of an export", 64 * MB, 500 * MB, export, "longer than 64000000 bytes"),
     Limit("bytes of a post", 256 * MB, 2000 * MB, post, "256000000 bytes"),
 )

@@ -4,6 +4,7 @@
 #include <sys/resource.h>
 #include <sys/socket.h>
 
+#include <future>
 #include <map>
 
 #include "tests/daemon/daemon_test.h"
@@ -119,6 +120,11 @@ Command with_query(const std::string& setting) {
                   "}}");
 }
 
+Command with_window(const std::string& setting) {
+  return validate(
+      Chain{.stages = {"type: distinct\nwindow: {size: 1m, time: /at, " + setting + '}'}}.yaml());
+}
+
 Command with_http(size_t token_size, const std::string& more = "") {
   return validate(Route{.source = fmt::format("type: http\nformat: json\ntoken: {}\n{}",
                                               std::string(token_size, 'q'), more)}
@@ -139,6 +145,19 @@ std::vector<CommandLimit> file_limits() {
        [](size_t n) { return run_cases(padded(case_with("1") + '#', n)); }},
       {"Nesting", 32, 33, "nests more than 32 deep",
        [](size_t n) { return run_cases(case_with(nested(n - 6))); }},
+      // A value takes 64 bytes more than its text, of 16 million in all.
+      {"Values", 245'000, 250'000, "too many values",
+       [](size_t n) {
+         return validate(Route{.source = fmt::format("type: database_query\nurl: sqlite:a.db\n"
+                                                     "table: t\ncursor: [{}]",
+                                                     listed(n, "c"))}
+                             .yaml());
+       }},
+      {"NestingOfAnExpression", 256, 257, "more than 256 levels",
+       [](size_t n) {
+         return Command{
+             {"eval", fmt::format("${{{:(>{}}{:)>{}}}}", "'ok'", n + 4, "", n)}, {}, "\"ok\""};
+       }},
       {"BytesOfAScript", 16 << 20, (16 << 20) + 1, "over 16 MiB",
        [](size_t n) {
          return with_file(run_one("{}\n", {.stages = {"type: python\nscript_file: s.py"}}), "s.py",
@@ -170,6 +189,10 @@ std::vector<CommandLimit> setting_limits() {
                         {.stages = {fmt::format(
                              "type: aggregate\nfields: {{/n: count}}\nwindow: {{size: {}d}}", n)}});
        }},
+      {"WindowLateness", 3660, 3661, "lateness",
+       [](size_t n) { return with_window(fmt::format("lateness: {}d", n)); }},
+      {"WindowIdle", 3660, 3661, "idle",
+       [](size_t n) { return with_window(fmt::format("idle: {}d", n)); }},
       {"WindowRecords", 100'000'000, 100'000'001, "window_records",
        [](size_t n) {
          return run_one("{}\n",
@@ -217,6 +240,14 @@ std::vector<CommandLimit> record_limits() {
        [](size_t n) { return run_one("a,b\n" + padded("1,", n), {.source = "format: csv"}); }},
       {"BytesOfText", 4'000'000, 4'000'001, "max_record_bytes",
        [](size_t n) { return run_one(padded("", n), {.source = "format: text"}); }},
+      {"NestingOfJson", 128, 129, "more than 128 levels",
+       [](size_t n) { return run_one(R"({"v":)" + nested(n - 1) + "}\n"); }},
+      {"NestingOfXml", 128, 129, "more than 128 levels",
+       [](size_t n) {
+         return run_one(fmt::format("<x><r>{}{}</r></x>\n", listed(n - 1, "<a b='1'>", ""),
+                                    listed(n - 1, "</a>", "")),
+                        {.source = "format: xml"});
+       }},
       {"CsvColumns", 100'000, 100'001, "more than 100000 columns",
        [](size_t n) {
          return run_one(listed(n, "c{}") + '\n' + listed(n, "{}") + '\n',
@@ -348,6 +379,17 @@ class ApiLimits : public DaemonTest, public ::testing::WithParamInterface<ApiLim
     return attempt("GET", fmt::format("{}/{}/stages/sink?limit={}", kPreviews, id, rows));
   }
 
+  std::string sample(const std::string& arguments) {
+    define(Chain{}.yaml());
+    post("p/start");
+    await("state", "running");
+    auto answer = std::async(std::launch::async,
+                             [&] { return attempt("GET", "p/links/source/sample?" + arguments); });
+    for (int file = 0; answer.wait_for(std::chrono::milliseconds(20)) != std::future_status::ready;)
+      drop(fmt::format("{}-{}", arguments, ++file), numbered(0, 1000));
+    return answer.get();
+  }
+
   std::string save_source(const std::string& name, const std::string& source) {
     return attempt("PUT", name + "/source", {{"source", source}});
   }
@@ -381,6 +423,16 @@ std::vector<ApiLimit> api_limits() {
        [](ApiLimits& api, size_t n) { return api.open_until(n); }},
       {"RowsOfAPage", 1000, 1001, "400 `limit` is a whole number from 0 to 1000",
        [](ApiLimits& api, size_t n) { return api.page(n); }},
+      {"RecordsOfASample", 1000, 1001, "400 `limit` is a whole number from 0 to 1000",
+       [](ApiLimits& api, size_t n) { return api.sample(fmt::format("limit={}", n)); }},
+      {"WaitForASample", 60'000, 60'001, "400 `wait` is a whole number from 0 to 60000",
+       [](ApiLimits& api, size_t n) { return api.sample(fmt::format("wait={}", n)); }},
+      {"RecordsOfAPreview", 100'000, 100'001, "400 `records` is from 1 to 100000",
+       [](ApiLimits& api, size_t n) {
+         Json request = ApiLimits::session(listed(n, "{}", "\n"));
+         request["records"] = n;
+         return api.open(request);
+       }},
       {"NameOfACase", 200, 201, "400 a case's name has 1 to 200 bytes",
        [](ApiLimits& api, size_t n) { return api.save_case(std::string(n, 'c'), 1); }},
       {"RowsOfACase", 1000, 1001, "400 `rows` is a list of up to 1000",

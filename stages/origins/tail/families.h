@@ -1,35 +1,38 @@
 #pragma once
 
 #include <functional>
-#include <map>
-#include <set>
 #include <string>
 
 #include "stages/origins/source/folder_scanner.h"
-#include "stages/origins/tail/lineage.h"
+#include "stages/origins/tail/family.h"
+#include "stages/origins/tail/listings.h"
 
 namespace headrace::source {
 
-// Tells which files in a folder belong to which live name.
+// Tells which files belong to which live name.
 class Families {
  public:
-  // `is_followed` says whether a path has a lineage.
+  // `is_followed` says whether a path has a lineage that has begun to read.
   Families(const FolderScanner& scanner, std::function<bool(const std::string&)> is_followed)
       : scanner_(scanner), is_followed_(std::move(is_followed)) {}
 
   // For a file that matches the pattern: false if it is a rotated one.
   bool is_live(const std::string& path) const;
-  // `identity` is that of the generation being read, which may have any name now. Without it, the
-  // folder may be taken as it was listed before.
-  Lineage::Family of(const std::string& live, std::optional<Identity> identity);
-  void forget_listings() { listings_.clear(); }
+
+  enum class Reach : std::uint8_t {
+    // Names like the log's: beside it and its links' targets, in their archive folders, and
+    // wherever its files were seen before.
+    Near,
+    Far,  // For a generation that has gone: also under any name, and in any folder one below.
+  };
+  Family of(const std::string& live, const Trail& trail, Reach reach);
 
  private:
-  const std::set<std::string, std::less<>>& names_in(const std::filesystem::path& folder);
+  class Search;
 
   const FolderScanner& scanner_;
   std::function<bool(const std::string&)> is_followed_;
-  std::map<std::filesystem::path, std::set<std::string, std::less<>>> listings_;
+  Listings listings_;
 };
 
 }  // namespace headrace::source

@@ -4,10 +4,12 @@
 #include <deque>
 
 #include "record/scalar.h"
+#include "record/text.h"
 #include "runtime/log.h"
-#include "runtime/settings/format_settings.h"
 #include "runtime/stage/catalogue.h"
-#include "stages/origins/tail/families.h"
+#include "runtime/stage/format_settings.h"
+#include "stages/origins/tail/log_reader.h"
+#include "stages/origins/tail/rotated_names.h"
 
 namespace headrace::source {
 namespace {
@@ -15,8 +17,6 @@ namespace {
 using Clock = std::chrono::steady_clock;
 using namespace std::chrono_literals;
 
-// A program goes on writing to its renamed log until it is told to open the new one.
-constexpr std::chrono::milliseconds kSettleTime = 1s;
 constexpr std::int64_t kRememberMissingMicroseconds = 30LL * 86'400 * 1'000'000;
 constexpr const char* kStartedKey = "started";  // Other keys are paths.
 
@@ -46,12 +46,13 @@ class Tail final : public Origin {
     scanner_.subfolders = settings.flag({.key = "subfolders",
                                          .help = "Also follows such files in the folders below.",
                                          .fallback = "false"});
-    quiet_period_ = settings.duration(
+    const auto quiet = settings.duration(
         {.key = "quiet_period",
-         .help =
-             "How long a file must stay unchanged before a last record of several lines is read.",
-         .fallback = "5s",
+         .help = "How long a file must stay unchanged before a last record of several lines is "
+                 "read. If not given: 1s, or 5s for a live file in follow mode.",
+         .fallback = "",
          .advanced = true});
+    if (settings.given("quiet_period")) quiet_period_ = quiet;
     traits.consumes_input = true;  // Rotation takes it away.
   }
 
@@ -72,29 +73,35 @@ class Tail final : public Origin {
     scanner_.exclude_own_output(environment_->output_folders);
     if (environment_->follow) scanner_.start_watching();
     if (environment_->preview) quiet_period_ = 0s;
+    log_reader_.emplace(
+        LogReader::Options{.reader = *reader_,
+                           .chunk_bytes = environment_->chunk_bytes,
+                           .base_folder = scanner_.root,
+                           .live_quiet = quiet_period_.value_or(environment_->follow ? 5s : 1s),
+                           .rotated_quiet = quiet_period_.value_or(kSettleTime)},
+        families_, progress_);
     is_first_scan_ = !opening.saved.get(kStartedKey);
     opening.saved.each([&](std::string_view path, std::string_view saved) {
       const std::filesystem::path file = path;
       const bool is_ours =
           path.starts_with(scanner_.root.native()) && scanner_.matches(file.filename());
       if (!is_ours) return;
-      Followed& followed = followed_.emplace(path, Followed{Lineage(saved)}).first->second;
+      Log& followed = followed_.emplace(path, Log{Lineage(saved)}).first->second;
       followed.may_be_taken = !followed.lineage.has_read_anything();
     });
   }
 
   Reading read(Chunk& chunk, StateWriter& state) override {
     while (true) {
-      if (!file_ && queue_.empty() && !find_work(state))
-        return environment_->follow || next_due() != Clock::time_point::max() ? Reading::NothingYet
-                                                                              : Reading::End;
-      if (!file_) {
-        current_ = followed_.find(queue_.front());
-        queue_.pop_front();
-        if (current_ == followed_.end()) continue;
+      if (log_reader_->is_done()) {
+        if (queue_.empty() && !find_work(state)) break;
+        if (!begin_next()) continue;
       }
-      if (step(chunk, state)) return Reading::Chunk;
+      const bool is_filled = log_reader_->step(chunk, state);
+      if (log_reader_->is_done()) come_back(log_reader_->comes_back());
+      if (is_filled) return Reading::Chunk;
     }
+    return environment_->follow || !due_.empty() ? Reading::NothingYet : Reading::End;
   }
 
   void wait(std::chrono::milliseconds longest) override {
@@ -107,19 +114,6 @@ class Tail final : public Origin {
   std::shared_ptr<const Reader> reader() const override { return reader_; }
 
  private:
-  struct Followed {
-    Lineage lineage;
-    bool is_idle = false;
-    // As they were when there was nothing more to read.
-    std::optional<FileStatus> live;
-    std::optional<FoundFile> renamed;
-    std::optional<FileStatus> waited_at;
-    Clock::time_point waited_since;
-    bool may_be_taken = false;  // Its generation is new to it, but perhaps not to another.
-    bool has_waited = false;    // A finite run waits once for each.
-    bool has_failed = false;
-  };
-
   Clock::time_point next_due() const {
     return due_.empty() ? Clock::time_point::max() : due_.begin()->first;
   }
@@ -138,16 +132,37 @@ class Tail final : public Origin {
     for (const std::string& path : changed) {
       if (followed_.contains(path) && has_changed(path, state)) queue_.push_back(path);
     }
-    families_.forget_listings();
     for (const std::string& path : changed) {
       if (!followed_.contains(path) && families_.is_live(path)) start_following(path, state);
     }
+    if (!std::exchange(has_scanned_, true) && followed_.empty()) report_no_file();
     if (std::exchange(is_first_scan_, false)) state.put(kStartedKey, "1");
     return !queue_.empty();
   }
 
+  // A glob may well match nothing yet, and a following run waits for its file.
+  void report_no_file() const {
+    const std::string& name = scanner_.pattern;
+    std::vector<std::string> names;
+    std::error_code unreadable;
+    for (const auto& entry : std::filesystem::directory_iterator(scanner_.root, unreadable)) {
+      if (entry.path().filename() != name) names.push_back(entry.path().filename());
+    }
+    const std::string hint =
+        name.starts_with('.') || name.starts_with('_') || has_compressed_name(name)
+            ? "A name that starts with '.' or '_', or is that of a compressed file, is never "
+              "followed."
+            : text::suggest(name, names);
+    const std::string message =
+        fmt::format("no live file matches {}{}{}", (scanner_.root / name).native(),
+                    hint.empty() ? "" : ". ", hint);
+    const bool is_search = scanner_.subfolders || name.find_first_of("*?[") != std::string::npos;
+    if (!is_search && !environment_->follow) throw std::runtime_error(message);
+    log(Level::Warning, kInfo.type, message);
+  }
+
   bool has_changed(const std::string& path, StateWriter& state) {
-    const Followed& followed = followed_.at(path);
+    const Log& followed = followed_.at(path);
     const std::optional<FileStatus> live = status_of(path);
     if (const std::int64_t since = followed.lineage.missing_since; since != 0 && !live) {
       if (now_microseconds() - since < kRememberMissingMicroseconds) return false;
@@ -156,228 +171,86 @@ class Tail final : public Origin {
       return false;
     }
     return !followed.is_idle || live != followed.live ||
-           (followed.renamed && status_of(followed.renamed->path) != followed.renamed->status);
+           std::ranges::any_of(followed.rotated, [](const FoundFile& file) {
+             return status_of(file.path) != file.status;
+           });
   }
 
   void start_following(const std::string& path, StateWriter& state) {
-    const Lineage::Family family = families_.of(path, std::nullopt);
+    const Family family = families_.of(path, {}, Families::Reach::Near);
     if (!family.live) return;
-    Followed& followed =
-        followed_.emplace(path, Followed{Lineage(*family.live, family.rotated)}).first->second;
+    Log& followed = followed_.emplace(path, Log{Lineage(family)}).first->second;
+    followed.is_new = true;
     followed.may_be_taken = !is_first_scan_;
     if (is_first_scan_ && starts_at_end_ && !environment_->preview)
-      skip_to_end(*family.live, followed.lineage);
+      log_reader_->skip_to_end(followed.lineage);
     state.put(path, followed.lineage.save());
     queue_.push_back(path);
   }
 
-  // All of it is read, since only the format knows where its last record ends.
-  void skip_to_end(const FoundFile& live, Lineage& lineage) {
-    const std::unique_ptr<FileReader> file = open_at(live, {});
-    if (!file) return;
-    try {
-      for (Chunk unused; file->read(unused, Rest::Lines) == Step::Chunk;) unused.batch.reset();
-      lineage.moved_in(*file);
-    } catch (const FormatError&) {
-      return;  // It is reported when the file is read.
-    }
-  }
-
-  std::unique_ptr<FileReader> open_at(const FoundFile& found, const Position& position) {
-    try {
-      if (auto parked = parked_.take(found.path, position)) return parked;
-      auto file = std::make_unique<FileReader>(found.path, *reader_, environment_->chunk_bytes);
-      if (file->status().identity == found.status.identity)
-        return file->resume(position) ? std::move(file) : nullptr;
-    } catch (const std::system_error& error) {
-      if (error.code() != std::errc::no_such_file_or_directory) throw;
-    }
-    has_raced_ = true;
-    return nullptr;
-  }
-
   // Where rotated names match the pattern too, a file passes from one lineage to another. False
   // while the other still reads it.
-  bool take_over(Followed& followed) {
+  bool take_over(Log& followed) {
     for (const auto& [path, other] : followed_) {
       if (&other == &followed) continue;
       const Identity& identity = followed.lineage.identity();
       if (other.lineage.identity() == identity && !other.may_be_taken) return false;
-      const auto past = std::ranges::find(other.lineage.past(), identity, &Lineage::Past::identity);
-      if (past != other.lineage.past().end() &&
-          past->end.offset > followed.lineage.position().offset)
-        followed.lineage.take_over(past->end);
+      for (const Lineage::Generation& past : other.lineage.past()) {
+        if (past.file.status.identity == identity &&
+            past.position.offset > followed.lineage.present().position.offset)
+          followed.lineage.take_over(past.position);
+      }
     }
     followed.may_be_taken = false;
     return true;
   }
 
-  // Works on the current name. True if that filled `chunk`.
-  bool step(Chunk& chunk, StateWriter& state) {
-    try {
-      return file_ ? read_file(chunk, state) : open_generation(chunk, state);
-    } catch (const FormatError& error) {
-      return report_unreadable(error.what(), chunk, state);
-    } catch (const std::system_error& error) {
-      if (error.code() != std::errc::permission_denied) throw;
-      return report_unreadable(error.what(), chunk, state);
+  bool begin_next() {
+    current_ = followed_.find(queue_.front());
+    queue_.pop_front();
+    if (current_ == followed_.end()) return false;
+    auto& [path, followed] = *current_;
+    if (followed.may_be_taken && !take_over(followed)) {
+      come_back({.after = {2 * kSettleTime}});
+      return false;
     }
+    log_reader_->begin(path, followed);
+    return true;
   }
 
-  bool open_generation(Chunk& chunk, StateWriter& state) {
+  void come_back(const LogReader::Return& when) {
     auto& [path, followed] = *current_;
-    Lineage& lineage = followed.lineage;
-    followed.is_idle = false;
-    if (followed.may_be_taken && !take_over(followed)) return come_back_in(2 * kSettleTime);
-    has_raced_ = false;
-    successor_.reset();
-    // Mostly nothing has happened but growth, and the folder need not be listed.
-    const std::optional<FileStatus> live = status_of(path);
-    family_ = {};
-    if (live && live->identity == lineage.identity() && lineage.has_read_anything())
-      file_ = open_at({path, *live}, lineage.position());
-    if (!file_) {
-      family_ = families_.of(path, lineage.identity());
-      file_ = lineage.find(family_, open_);
-      if (file_) lineage.moved_in(*file_);
-      if (!file_ || file_->path() != path) successor_ = lineage.next(family_, open_);
-    }
-    followed.live = live;
-    if (has_raced_) {
-      file_.reset();
+    if (when.at_once) {
       queue_.push_front(path);
-      return false;
-    }
-    return file_ ? false : pass_lost_generation(chunk, state);
-  }
-
-  bool pass_lost_generation(Chunk& chunk, StateWriter& state) {
-    auto& [path, followed] = *current_;
-    const std::uint64_t unread = followed.lineage.unread_bytes();
-    const bool has_read = followed.lineage.has_read_anything();
-    if (!successor_) {
-      followed.lineage.missing_since = now_microseconds();
-      state.put(path, followed.lineage.save());
-      return false;
-    }
-    turn(state);
-    if (!has_read) return false;
-    constexpr const char* kWhy =
-        "it was truncated or replaced, and no copy of what it held was found";
-    log(Level::Warning, path, fmt::format("{}; anything written just before that is lost", kWhy));
-    if (unread == 0) return false;
-    chunk.batch.source_name = path;
-    chunk.batch.add_unreadable(
-        chunk.batch.input.view(), "ROTATION_GAP",
-        fmt::format("{}; at least {} byte(s) were never read", kWhy, unread));
-    return true;
-  }
-
-  void turn(StateWriter& state) {
-    auto& [path, followed] = *current_;
-    if (!successor_) return;
-    followed.lineage.turn_to(*successor_, family_);
-    followed.may_be_taken = true;
-    followed.has_waited = followed.has_failed = false;
-    state.put(path, followed.lineage.save());
-    queue_.push_front(path);
-  }
-
-  bool come_back_in(std::chrono::nanoseconds time) {
-    auto& [path, followed] = *current_;
-    if (environment_->follow || !std::exchange(followed.has_waited, true)) {
+    } else if (!when.after.empty() &&
+               (environment_->follow || !std::exchange(followed.has_waited, true))) {
+      const auto [soonest, latest] = std::ranges::minmax(when.after);
       std::erase_if(due_, [&](const auto& due) { return due.second == path; });
-      due_.emplace(Clock::now() + time, path);
+      due_.emplace(Clock::now() + (environment_->follow ? soonest : latest), path);
     }
-    return false;
   }
 
-  // How much longer the file must stay as it is, to have been quiet for `period`.
-  std::chrono::nanoseconds until_quiet(std::chrono::milliseconds period) const {
-    const FileStatus status = file_->current_status();
-    const Followed& followed = current_->second;
-    // A file server's clock may be ahead of ours, so having waited counts too.
-    if (followed.waited_at == status && Clock::now() >= followed.waited_since + period) return 0s;
-    const std::chrono::nanoseconds age(std::max(now_microseconds() * 1000 - status.modified, 0L));
-    return std::max<std::chrono::nanoseconds>(period - age, 0s);
-  }
-
-  bool read_file(Chunk& chunk, StateWriter& state) {
-    auto& [path, followed] = *current_;
-    const bool is_superseded = successor_ && successor_->status.size > 0;
-    const std::uint64_t before = file_->file_offset();
-    Step step = file_->read(chunk, Rest::More);
-    std::chrono::nanoseconds wait = 0s;
-    if (step != Step::Chunk && (is_superseded || step == Step::Incomplete)) {
-      wait =
-          until_quiet(is_superseded || !environment_->follow ? std::min(quiet_period_, kSettleTime)
-                                                             : quiet_period_);
-      if (wait == 0s) step = file_->read(chunk, is_superseded ? Rest::Nothing : Rest::Lines);
-    }
-    progress_.bytes_read += file_->file_offset() - before;
-    followed.lineage.moved_in(*file_);
-    state.put(path, followed.lineage.save());
-    if (step == Step::Chunk || step == Step::Damaged) {
-      describe_file(*file_, scanner_.root, chunk.batch);
-      return true;
-    }
-
-    const FileStatus status = file_->current_status();
-    followed.renamed.reset();
-    if (file_->path() != path) followed.renamed = {file_->path(), file_->status()};
-    followed.is_idle = true;
-    if (wait > 0s) {
-      if (std::exchange(followed.waited_at, status) != status) followed.waited_since = Clock::now();
-      come_back_in(wait);
-    } else if (is_superseded && status == file_->status()) {
-      ++progress_.files_read;
-      turn(state);
-    } else if (is_superseded) {
-      come_back_in(0s);
-    }
-    parked_.park(std::move(file_));
-    return false;
-  }
-
-  // It is tried again when it changes, and passed over once it is rotated.
-  bool report_unreadable(const std::string& why, Chunk& chunk, StateWriter& state) {
-    auto& [path, followed] = *current_;
-    const bool is_news = !std::exchange(followed.has_failed, true);
-    const std::string name = file_ ? file_->path() : path;
-    if (std::exchange(file_, nullptr)) turn(state);
-    chunk.batch.reset();
-    if (!is_news) return false;
-    log(Level::Error, name, why);
-    ++progress_.files_failed;
-    chunk.batch.source_name = name;
-    chunk.batch.add_unreadable(chunk.batch.input.view(), "FILE_UNREADABLE", why);
-    return true;
+  bool has_begun(const std::string& path) const {
+    const auto found = followed_.find(path);
+    return found != followed_.end() && !found->second.is_new;
   }
 
   std::shared_ptr<const Reader> reader_;
   bool starts_at_end_;
-  std::chrono::milliseconds quiet_period_;
+  std::optional<std::chrono::milliseconds> quiet_period_;
   const Environment* environment_ = nullptr;
 
   FolderScanner scanner_;
-  std::map<std::string, Followed, std::less<>> followed_;  // By live path.
-  Families families_{scanner_,
-                     [this](const std::string& path) { return followed_.contains(path); }};
-  bool is_first_scan_ = false;
+  std::map<std::string, Log, std::less<>> followed_;  // By live path.
+  Families families_{scanner_, [this](const std::string& path) { return has_begun(path); }};
+  bool is_first_scan_ = false;  // Ever.
+  bool has_scanned_ = false;    // In this run.
   Clock::time_point next_scan_;
   std::set<std::pair<Clock::time_point, std::string>> due_;
   std::deque<std::string> queue_;
-  ParkedFiles parked_;
   OriginProgress progress_;
-
+  std::optional<LogReader> log_reader_;
   decltype(followed_)::iterator current_;
-  std::unique_ptr<FileReader> file_;
-  Lineage::Family family_;
-  std::optional<FoundFile> successor_;  // Of the file, if that is no longer the live one.
-  bool has_raced_ = false;              // A file was renamed between being listed and opened.
-  Lineage::Open open_ = [this](const FoundFile& file, const Position& at) {
-    return open_at(file, at);
-  };
 };
 
 const Registered<Tail> kTail;

@@ -207,8 +207,11 @@ TEST_F(TailTest, ABackupRepeatsNothing) {
   rename("app.log", "app.log.5");
   put("app.log", "8\n");
   read();
+  add("app.log", "9\n");
+  copy("app.log.bak");  // Over one that is older than the live file.
+  copy("app.log.1");
   read();
-  EXPECT_EQ(seen(), "1 2 3 4 5 6 7 8");
+  EXPECT_EQ(seen(), "1 2 3 4 5 6 7 8 9");
   EXPECT_THAT(errors("code"), IsEmpty());
 }
 

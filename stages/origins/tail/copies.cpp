@@ -57,7 +57,10 @@ bool is_backup_of(const FoundFile& file, const FoundFile& original, const Family
   std::int64_t begun = theirs.identity.born;
   if (family.live) begun = std::min(begun, family.live->status.identity.born);
   if (has_compressed_name(original.path) && !has_compressed_name(file.path)) begun = 0;
-  if (std::min(ours.identity.born, ours.modified) < begun || !why_unreadable(original).empty())
+  // `cp` writes over an earlier copy in place, so a copy's birth says nothing.
+  const std::int64_t made =
+      looks_copied(ours) ? ours.modified : std::min(ours.identity.born, ours.modified);
+  if ((made < begun && !has_backup_name(file.path)) || !why_unreadable(original).empty())
     return false;
 
   const Overlap overlap = overlap_of(file, original);

@@ -3,6 +3,9 @@
 #include <simdjson.h>
 
 #include <algorithm>
+#include <array>
+#include <bit>
+#include <cstring>
 
 #include "record/text.h"
 
@@ -33,23 +36,6 @@ std::size_t count_byte_with(std::string_view text, char byte) {
   return count;
 }
 
-std::size_t find_json_escape_with(std::string_view text) {
-  const hn::CappedTag<std::uint8_t, 16> d;
-  const auto* bytes = reinterpret_cast<const std::uint8_t*>(text.data());
-  if (text.size() < hn::Lanes(d))
-    return std::ranges::find_if(text, text::needs_json_escape) - text.begin();
-  // The last block overlaps the one before it, which spares a byte-by-byte tail.
-  const std::size_t last = text.size() - hn::Lanes(d);
-  for (std::size_t at = 0; true; at = std::min(at + hn::Lanes(d), last)) {
-    const auto v = hn::LoadU(d, bytes + at);
-    const auto special = hn::Or(hn::Or(hn::Eq(v, hn::Set(d, '"')), hn::Eq(v, hn::Set(d, '\\'))),
-                                hn::Lt(v, hn::Set(d, 0x20)));
-    const std::intptr_t lane = hn::FindFirstTrue(d, special);
-    if (lane >= 0) return at + static_cast<std::size_t>(lane);
-    if (at == last) return text.size();
-  }
-}
-
 }  // namespace headrace::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -57,14 +43,29 @@ HWY_AFTER_NAMESPACE();
 namespace headrace {
 
 HWY_EXPORT(count_byte_with);
-HWY_EXPORT(find_json_escape_with);
 
 std::size_t count_byte(std::string_view text, char byte) {
   return HWY_DYNAMIC_DISPATCH(count_byte_with)(text, byte);
 }
 
+// A value is too short to pay for choosing an instruction set, so this uses the vectors that every
+// processor has.
 std::size_t find_json_escape(std::string_view text) {
-  return HWY_DYNAMIC_DISPATCH(find_json_escape_with)(text);
+  using Block [[gnu::vector_size(16)]] = unsigned char;
+  static_assert(std::endian::native == std::endian::little);
+  if (text.size() < sizeof(Block))
+    return std::ranges::find_if(text, text::needs_json_escape) - text.begin();
+  // The last block overlaps the one before it, which spares a byte-by-byte tail.
+  const std::size_t last = text.size() - sizeof(Block);
+  for (std::size_t at = 0; true; at = std::min(at + sizeof(Block), last)) {
+    Block block;
+    std::memcpy(&block, text.data() + at, sizeof block);
+    const auto [low, high] = std::bit_cast<std::array<std::uint64_t, 2>>(
+        (block == '"') | (block == '\\') | (block < 0x20));
+    if ((low | high) != 0)
+      return at + (low != 0 ? std::countr_zero(low) : 64 + std::countr_zero(high)) / 8;
+    if (at == last) return text.size();
+  }
 }
 
 bool is_valid_utf8(std::string_view bytes) { return simdjson::validate_utf8(bytes); }

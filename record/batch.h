@@ -81,12 +81,15 @@ struct Batch {
 
   // `piece` lies within `input`.
   std::uint32_t add_span(std::string_view piece) {
-    spans.push_back({static_cast<std::uint32_t>(piece.data() - input.view().data()),
-                     static_cast<std::uint32_t>(piece.size())});
+    spans.emplace_back() = {static_cast<std::uint32_t>(piece.data() - input.view().data()),
+                            static_cast<std::uint32_t>(piece.size())};
     return static_cast<std::uint32_t>(spans.size() - 1);
   }
   void add_record(Value root, std::string_view piece) {
-    records.push_back({root, attributes, add_span(piece)});
+    Record& record = records.emplace_back();  // Filled in place, since a copy would stall.
+    record.root = root;
+    record.attributes = attributes;
+    record.source = add_span(piece);
   }
   void add_unreadable(std::string_view piece, std::string_view code, std::string message) {
     unreadable.push_back({add_span(piece), code, std::move(message)});

@@ -20,12 +20,10 @@ std::string_view without_plus(std::string_view text) {
 
 }  // namespace
 
-std::optional<std::int64_t> parse_integer(std::string_view text) {
+bool parse_integer(std::string_view text, std::int64_t& value) {
   text = without_plus(text);
-  std::int64_t value = 0;
   const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
-  if (error != std::errc() || end != text.end()) return std::nullopt;
-  return value;
+  return error == std::errc() && end == text.end();
 }
 
 std::optional<double> parse_double(std::string_view text) {

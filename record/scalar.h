@@ -11,7 +11,12 @@
 namespace headrace {
 
 // The whole text must be the number; a leading `+` is allowed. Integers fail on overflow.
-std::optional<std::int64_t> parse_integer(std::string_view text);
+bool parse_integer(std::string_view text, std::int64_t& value);
+// Inline, since GCC returns an optional through the stack.
+inline std::optional<std::int64_t> parse_integer(std::string_view text) {
+  std::int64_t value = 0;
+  return parse_integer(text, value) ? std::optional(value) : std::nullopt;
+}
 std::optional<double> parse_double(std::string_view text);
 
 // A JSON number, as a value that is written back with the same digits. It points into `text`.

@@ -50,56 +50,51 @@ Value Value::map(std::initializer_list<std::pair<std::string_view, Value>> field
   return map(names, values, memory);
 }
 
-void Value::reallocate(Memory& memory, std::uint32_t spare) {
-  Value* fresh = is_map() ? map(shape(), memory, spare).items_
-                          : memory.arena.allocate<Value>(std::size_t{size_} + spare);
+Value Value::reallocated(this Value self, Memory& memory, std::uint32_t spare) {
+  Value* fresh = self.is_map() ? map(self.shape(), memory, spare).slots()
+                               : memory.arena.allocate<Value>(std::size_t{self.size()} + spare);
   // The other holder, if there is one, still reaches the children.
-  const bool has_other = is_shared();
-  for (Value* to = fresh; const Value& child : items()) {
-    *to = child;
-    if (child.is_container() && has_other) [[unlikely]] {
-      to->share();
-    }
-    ++to;
-  }
-  const std::uint32_t intact = is_map() ? intact_fields() : 0;
-  items_ = fresh;
-  if (is_map()) set_intact_fields(intact);
-  tag_ &= ~kShared;
+  for (Value* to = fresh; Value child : self.items())
+    *to++ = self.is_shared() ? child.share() : child;
+  Value result(self.type(), fresh, self.size());
+  if (self.is_map()) result.set_intact_fields(self.intact_fields());
+  return result;
 }
 
 void Value::remove_field(std::uint32_t slot, Memory& memory) {
   Value* const removed = own_from(slot, memory);
-  std::shift_left(removed, items_ + size_, 1);
+  std::shift_left(removed, slots() + size(), 1);
   header()->shape = memory.shapes.without(shape(), slot);
-  --size_;
+  tag_ -= kOneItem;
 }
 
 void Value::append_item(Value value, Memory& memory) {
-  reallocate(memory, 1);
-  items_[size_++] = value;
+  *this = reallocated(memory, 1);
+  push(value);
 }
 
-double Value::parse_digits() const { return parse_double(as_text()).value_or(0); }
+double Value::parse_digits(this Value self) { return parse_double(self.as_text()).value_or(0); }
 
-Value Value::copy_into(Memory& memory) const {
-  if (is_container()) {
-    const Value copy = is_map()
-                           ? map(memory.shapes.of(shape()->names(), shape()->from_header()), memory)
-                           : list(items(), memory);
-    for (std::uint32_t i = 0; i < size_; ++i) copy.items_[i] = items_[i].copy_into(memory);
+Value Value::copy_into(this Value self, Memory& memory) {
+  if (self.is_container()) {
+    const Value copy =
+        self.is_map()
+            ? map(memory.shapes.of(self.shape()->names(), self.shape()->from_header()), memory)
+            : list(self.items(), memory);
+    for (Value* to = copy.slots(); const Value& item : self.items()) *to++ = item.copy_into(memory);
     return copy;
   }
-  if (is_text() || type() == Type::Bytes || has_digits()) {
-    return {type(), memory.arena.copy(as_text()), tag_ & (kSpelled | kMasked)};
+  if (self.is_text() || self.type() == Type::Bytes || self.has_digits()) {
+    return {self.type(), memory.arena.copy(self.as_text()),
+            static_cast<std::uint32_t>(self.tag_ & (kSpelled | kMasked))};
   }
-  return *this;
+  return self;
 }
 
-int Value::depth() const {
-  if (!is_container()) return 0;
+int Value::depth(this Value self) {
+  if (!self.is_container()) return 0;
   int deepest = 0;
-  for (const Value& item : items()) deepest = std::max(deepest, item.depth());
+  for (const Value& item : self.items()) deepest = std::max(deepest, item.depth());
   return deepest + 1;
 }
 
@@ -118,7 +113,7 @@ bool operator==(const Value& a, const Value& b) {
     case Type::List:
       return std::ranges::equal(a.items(), b.items());
     default:
-      return a.integer_ == b.integer_;
+      return a.content_ == b.content_;
   }
 }
 

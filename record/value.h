@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <cstdint>
 #include <initializer_list>
 #include <span>
@@ -59,11 +60,7 @@ class Value {
   static Value datetime(std::int64_t utc_microseconds) {
     return {Type::Datetime, utc_microseconds};
   }
-  static Value real(double value) {
-    Value result(Type::Double, 0);
-    result.real_ = value;
-    return result;
-  }
+  static Value real(double value) { return {Type::Double, std::bit_cast<std::int64_t>(value)}; }
   // A double that keeps the digits it was read with. `digits` is a JSON number, here and below.
   static Value real(std::string_view digits) { return {Type::Double, digits, kSpelled}; }
   static Value decimal(std::string_view digits) { return {Type::Decimal, digits, kSpelled}; }
@@ -78,14 +75,14 @@ class Value {
   // The caller fills `own_items` before anyone reads them. `spare` is room for added fields.
   static Value map(const Shape* shape, Memory& memory, std::uint32_t spare = 0) {
     const std::uint32_t capacity = shape->size() + spare;
-    auto* slots = memory.arena.allocate<Value>(capacity + 1);
-    new (slots) MapHeader{shape, capacity, 0};
-    return {Type::Map, slots + 1, shape->size()};
+    auto* room = memory.arena.allocate<Value>(capacity + 1);
+    new (room) MapHeader{shape, capacity, 0};
+    return {Type::Map, room + 1, shape->size()};
   }
   // With one value for each name of `shape`.
   static Value map(const Shape* shape, std::span<const Value> values, Memory& memory) {
     const Value result = map(shape, memory, kSpareFields);
-    std::ranges::copy(values, result.items_);
+    std::ranges::copy(values, result.slots());
     return result;
   }
   // Where a name repeats, its last value wins.
@@ -101,28 +98,31 @@ class Value {
   bool is_map() const { return type() == Type::Map; }
   bool is_container() const { return type() >= Type::List; }
 
-  bool as_boolean() const { return integer_ != 0; }
-  std::int64_t as_integer() const { return integer_; }
-  std::int64_t as_microseconds() const { return integer_; }
+  bool as_boolean() const { return content_ != 0; }
+  std::int64_t as_integer() const { return content_; }
+  std::int64_t as_microseconds() const { return content_; }
   // Of a double or a decimal.
-  double as_double() const { return has_digits() ? parse_digits() : real_; }
+  double as_double() const {
+    return has_digits() ? parse_digits() : std::bit_cast<double>(content_);
+  }
   // Of text, bytes, or a number that `has_digits`.
-  std::string_view as_text() const { return {chars_, size_}; }
+  std::string_view as_text() const { return {std::bit_cast<const char*>(content_), size()}; }
 
   bool has_digits() const { return (tag_ & kSpelled) != 0; }
   bool is_json_plain() const { return (tag_ & kJsonPlain) != 0; }
   bool is_masked() const { return (tag_ & kMasked) != 0; }
   bool is_free_of(char delimiter) const {
-    return tag_ >> kDelimiterShift == static_cast<unsigned char>(delimiter);
+    return static_cast<unsigned char>(tag_ >> kDelimiterShift) ==
+           static_cast<unsigned char>(delimiter);
   }
 
   // Of a list or a map.
-  std::span<const Value> items() const { return {items_, size_}; }
+  std::span<const Value> items() const { return {slots(), size()}; }
   const Shape* shape() const { return header()->shape; }
   template <typename Name>
   const Value* field(const Name& name) const {
     const int slot = is_map() ? shape()->find(name) : Shape::kAbsent;
-    return slot == Shape::kAbsent ? nullptr : items_ + slot;
+    return slot == Shape::kAbsent ? nullptr : slots() + slot;
   }
 
   // A second handle. From now on, whichever of the two is changed copies what it changes.
@@ -133,7 +133,7 @@ class Value {
   // For the last holder of a container that was shared.
   void unshare() { tag_ &= ~kShared; }
   bool is_shared() const { return (tag_ & kShared) != 0; }
-  std::span<Value> own_items(Memory& memory) { return {own_from(0, memory), size_}; }
+  std::span<Value> own_items(Memory& memory) { return {own_from(0, memory), size()}; }
   Value& own_item(std::size_t slot, Memory& memory) { return *own_from(slot, memory); }
 
   // How many of a map's first values are known to lie side by side in the input, as one row of
@@ -143,11 +143,11 @@ class Value {
 
   // `name` must be new to this map.
   void add_field(std::string_view name, Value value, Memory& memory) {
-    if ((tag_ & kShared) != 0 || size_ == header()->capacity) {
-      reallocate(memory, kSpareFields + ((tag_ & kShared) != 0 ? 0 : size_ / 2));
+    if ((tag_ & kShared) != 0 || size() == header()->capacity) {
+      *this = reallocated(memory, kSpareFields + ((tag_ & kShared) != 0 ? 0 : size() / 2));
     }
     header()->shape = memory.shapes.with(shape(), name);
-    items_[size_++] = value;
+    push(value);
   }
   template <typename Name>
   void set_field(const Name& name, Value value, Memory& memory) {
@@ -164,9 +164,9 @@ class Value {
   void append_item(Value value, Memory& memory);
 
   // A deep copy that depends on nothing but `memory`.
-  Value copy_into(Memory& memory) const;
+  Value copy_into(this Value self, Memory& memory);
   // 0 for a scalar.
-  int depth() const;
+  int depth(this Value self);
 
   // Same type and content. Maps are equal when their fields are, in order.
   friend bool operator==(const Value& a, const Value& b);
@@ -181,39 +181,42 @@ class Value {
     std::uint32_t intact;
   };
 
-  static constexpr std::uint32_t kShared = 1 << 8;
+  static constexpr std::uint64_t kShared = 1 << 8;
   static constexpr std::uint32_t kSpelled = 1 << 9;
   static constexpr std::uint32_t kJsonPlain = 1 << 10;
   static constexpr std::uint32_t kMasked = 1 << 11;
   static constexpr int kDelimiterShift = 24;
+  static constexpr int kSizeShift = 32;
+  static constexpr std::uint64_t kOneItem = std::uint64_t{1} << kSizeShift;
 
-  Value(Type type, std::int64_t value) : integer_(value), tag_(static_cast<std::uint32_t>(type)) {}
+  Value(Type type, std::int64_t content, std::uint64_t size = 0, std::uint32_t flags = 0)
+      : content_(content), tag_(size << kSizeShift | flags | std::to_underlying(type)) {}
   Value(Type type, std::string_view text, std::uint32_t flags)
-      : chars_(text.data()),
-        size_(static_cast<std::uint32_t>(text.size())),
-        tag_(static_cast<std::uint32_t>(type) | flags) {}
+      : Value(type, std::bit_cast<std::int64_t>(text.data()), text.size(), flags) {}
   Value(Type type, Value* items, std::size_t size)
-      : items_(items),
-        size_(static_cast<std::uint32_t>(size)),
-        tag_(static_cast<std::uint32_t>(type)) {}
+      : Value(type, std::bit_cast<std::int64_t>(items), size) {}
 
-  MapHeader* header() const { return reinterpret_cast<MapHeader*>(items_ - 1); }
-  Value* own_from(std::size_t slot, Memory& memory) {
-    if (is_shared()) reallocate(memory, kSpareFields);
-    if (is_map() && slot < header()->intact) header()->intact = static_cast<std::uint32_t>(slot);
-    return items_ + slot;
+  std::uint32_t size() const { return tag_ >> kSizeShift; }
+  Value* slots() const { return std::bit_cast<Value*>(content_); }
+  // There is room for it.
+  void push(Value item) {
+    slots()[size()] = item;
+    tag_ += kOneItem;
   }
-  void reallocate(Memory& memory, std::uint32_t spare);
-  double parse_digits() const;
+  MapHeader* header() const { return reinterpret_cast<MapHeader*>(slots() - 1); }
+  Value* own_from(std::size_t slot, Memory& memory) {
+    if (is_shared()) *this = reallocated(memory, kSpareFields);
+    if (is_map() && slot < header()->intact) header()->intact = static_cast<std::uint32_t>(slot);
+    return slots() + slot;
+  }
+  // These take a copy, so that the caller's value need not be in memory.
+  Value reallocated(this Value self, Memory& memory, std::uint32_t spare);
+  double parse_digits(this Value self);
 
-  union {
-    std::int64_t integer_ = 0;
-    double real_;
-    const char* chars_;
-    Value* items_;
-  };
-  std::uint32_t size_ = 0;
-  std::uint32_t tag_ = 0;
+  // Two plain words stay in registers. GCC moves a union through the stack, where it is written in
+  // parts and read whole, and that stalls the processor.
+  std::int64_t content_ = 0;  // An integer, a double or a pointer.
+  std::uint64_t tag_ = 0;     // The type, the flags, a delimiter and the size.
 };
 
 static_assert(sizeof(Value) == 16);

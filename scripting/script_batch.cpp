@@ -3,6 +3,7 @@
 #include <array>
 #include <exception>
 
+#include "record/prefetch.h"
 #include "scripting/convert.h"
 #include "scripting/fields.h"
 #include "scripting/native_type.h"
@@ -190,6 +191,7 @@ py::object ScriptBatch::record(int index) {
     watchdog_.note_progress();
     fates_[index] = Fate::Seen;
     Record& source = work_->records()[index];
+    prefetch_whole_after(source, work_->records());
     if (proxies.record == nullptr) proxies.record = RecordProxy::make();
     if (source.root.is_map()) {
       if (proxies.fields == nullptr) proxies.fields = Fields::make();

@@ -90,7 +90,8 @@ class JsonParser::Builder {
   }
 
  private:
-  error_code read(ondemand::value& json, int depth, Value& result) {
+  // Inlined, and with a copy for the call, so that simdjson's iterators stay in registers.
+  [[gnu::always_inline]] error_code read(ondemand::value json, int depth, Value& result) {
     const std::string_view token = json.raw_json_token();
     // In a truncated value, simdjson takes the byte after the text for one more token.
     if (token.data() >= end_) return simdjson::TAPE_ERROR;
@@ -98,12 +99,16 @@ class JsonParser::Builder {
       return read_scalar(json, without_trailing_space(token), result);
     }
     if (depth == kMaxDepth) return simdjson::DEPTH_ERROR;
-    return token.front() == '{' ? read_object(json, depth + 1, result)
-                                : read_array(json, depth + 1, result);
+    ondemand::value container = json;
+    Value inner;
+    const error_code error = token.front() == '{' ? read_object(container, depth + 1, inner)
+                                                  : read_array(container, depth + 1, inner);
+    result = inner;
+    return error;
   }
 
   template <typename Json>
-  error_code read_scalar(Json& json, std::string_view token, Value& result) {
+  [[gnu::always_inline]] error_code read_scalar(Json& json, std::string_view token, Value& result) {
     if (token.front() == '"') {
       const std::string_view inside = token.substr(1, token.size() - 2);
       if (has_escapes_ && inside.contains('\\')) {
@@ -138,7 +143,7 @@ class JsonParser::Builder {
       SIMDJSON_TRY(entry.error());
       Value item;
       SIMDJSON_TRY(read(entry.value_unsafe(), depth, item));
-      values_.push_back(item);
+      values_.emplace_back() = item;
     }
     result = Value::list(std::span(values_).subspan(first), memory_);
     values_.resize(first);
@@ -168,7 +173,7 @@ class JsonParser::Builder {
       if (!as_expected) SIMDJSON_TRY(field.unescaped_key().get(names_.emplace_back()));
       Value item;
       SIMDJSON_TRY(read(field.value(), depth, item));
-      values_.push_back(item);
+      values_.emplace_back() = item;
       ++count;
     }
 

@@ -59,7 +59,7 @@ char* quote_plain(std::string_view text, char* next) {
     next = std::copy_n("null", 4, next);
   } else {
     out.advance_to(next);
-    return append_json(value, out);
+    return append_json(Value(value), out);
   }
   out.advance_to(next);
   return true;

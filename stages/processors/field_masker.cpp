@@ -5,6 +5,7 @@
 #include <atomic>
 #include <deque>
 
+#include "record/prefetch.h"
 #include "record/scalar.h"
 #include "record/text.h"
 #include "runtime/log.h"
@@ -172,6 +173,7 @@ class FieldMasker final : public Processor {
   };
 
   bool admit(const Record& record, Work& work) const {
+    prefetch_after(record, work.records());
     const Value& root = record.root;
     if (!root.is_map() || !root.shape()->from_header()) return true;
     for (const FieldPath& path : traits.hides) {

@@ -303,5 +303,27 @@ TEST_F(SummariesTest, WarnsOfAFieldThatNoRecordHad) {
   EXPECT_THAT(log, Not(HasSubstr("/v")));
 }
 
+TEST_F(SummariesTest, ShortKeysAreCountedAsAMapCountsThem) {
+  const Strings keys{
+      R"("")", R"("a")", R"("a\u0000")", R"("1234567")",      R"("12345678")",     R"("97")",
+      "97",    "0",      "-1",           "72057594037927936", "72057594037928033", "null"};
+  std::mt19937 random(1);
+  std::map<std::string, int> counts;
+  std::string input;
+  for (int record = 0; record < 20'000; ++record) {
+    const std::string& first = keys[random() % keys.size()];
+    const std::string fields = fmt::format(R"({{"a":{},"b":{})", first, random() % 300);
+    ++counts[fields];
+    input += fields + "}\n";
+  }
+  put("in.json", input);
+  run({.stages = {"type: aggregate\ngroup_by: [/a, /b]\nfields: {/n: count}\nmemory: 500 KB"}});
+  std::set<std::string> expected;
+  for (const auto& [fields, count] : counts)
+    expected.insert(fmt::format(R"({},"n":{}}})", fields, count));
+  EXPECT_EQ(std::ranges::to<std::multiset<std::string>>(output()),
+            std::ranges::to<std::multiset<std::string>>(expected));
+}
+
 }  // namespace
 }  // namespace headrace::test

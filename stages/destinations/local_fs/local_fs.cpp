@@ -5,6 +5,7 @@
 #include <climits>
 #include <mutex>
 
+#include "record/prefetch.h"
 #include "runtime/log.h"
 #include "runtime/output/file_claims.h"
 #include "runtime/stage/catalogue.h"
@@ -17,22 +18,6 @@ namespace headrace::local_fs {
 namespace {
 
 using namespace std::chrono_literals;
-
-// By now a batch has left the nearest caches, and the processor cannot foresee these loads.
-void prefetch_after(const Record& record, std::span<const Record> records) {
-  constexpr std::ptrdiff_t kAhead = 4;
-  if (&records.back() - &record < 2 * kAhead) return;
-  const Value& later = (&record)[2 * kAhead].root;
-  if (later.is_map() && !later.items().empty()) {
-    __builtin_prefetch(later.items().data() - 1);
-    __builtin_prefetch(&later.items().back() - 1);
-  }
-  const Value& sooner = (&record)[kAhead].root;
-  if (sooner.is_map() && !sooner.items().empty() && sooner.items()[0].is_text()) {
-    for (const int offset : {0, 64, 128})
-      __builtin_prefetch(sooner.items()[0].as_text().data() + offset);
-  }
-}
 
 class LocalFs final : public Destination {
  public:

@@ -107,26 +107,25 @@ void Grouping::add_name(const FieldPath& path, Settings& settings, std::string_v
   for (const Record& record : work.records()) {
     const std::int64_t window = windows_->admit(record, work);
     if (window == Windows::kNever) continue;
-    if (!read_inputs(record, window, work)) {
+    if (!read_inputs(record, work)) {
       work.reject(record, "AGGREGATE", work.evaluation.error);
       continue;
     }
-    accumulate(find_group(window, work.memory().arena), work.memory().arena);
+    Arena& arena = work.memory().arena;
+    accumulate(recent_.group_of(window, key_values_, [&] { return find_group(window, arena); }),
+               arena);
     // The store may take two thirds, and vectors that grow need room to move.
     if (bytes_ > memory_ / 6) flush();
   }
 }
 
 // All that can fail comes first, so that a rejected record counts in no measure.
-bool Grouping::read_inputs(const Record& record, std::int64_t window, Work& work) {
+bool Grouping::read_inputs(const Record& record, Work& work) {
   Evaluation& evaluation = work.evaluation;
   Arena& arena = work.memory().arena;
   evaluation.start(record);
-  start_key(window, identity_);
-  for (std::size_t at = 0; at < keys_.size(); ++at) {
+  for (std::size_t at = 0; at < keys_.size(); ++at)
     key_values_[at] = &field_of(keys_[at], record, evaluation);
-    append_identity(*key_values_[at], identity_, arena);
-  }
   for (std::size_t at = 0; at < columns_.size(); ++at) {
     const Column& column = columns_[at];
     if (column.of.is_root()) {
@@ -158,6 +157,8 @@ void Grouping::read_order(std::size_t column, Work& work) {
 }
 
 std::size_t Grouping::find_group(std::int64_t window, Arena& arena) {
+  start_key(window, identity_);
+  for (const Value* key : key_values_) append_identity(*key, identity_, arena);
   const auto known = numbers_.find(absl::string_view(identity_.view().data(), identity_.size()));
   return known != numbers_.end() ? known->second : add_group(window, arena);
 }
@@ -267,6 +268,7 @@ void Grouping::flush() {
   }
   for (const std::string_view key : distinct_) store_->add({key, {}, {}});
   numbers_.clear();
+  recent_.forget();
   groups_.clear();
   accumulators_.clear();
   distinct_.clear();

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "stages/processors/summaries/accumulator.h"
+#include "stages/processors/summaries/recent_groups.h"
 #include "stages/processors/summaries/sorting_holder.h"
 
 namespace headrace {
@@ -55,9 +56,9 @@ class Grouping : public SortingHolder {
   Released write_due(Buffer& block, std::size_t bytes) final;
 
   void add_name(const FieldPath& path, Settings& settings, std::string_view setting);
-  bool read_inputs(const Record& record, std::int64_t window, Work& work);
+  bool read_inputs(const Record& record, Work& work);
   [[gnu::noinline]] void read_order(std::size_t column, Work& work);
-  std::size_t find_group(std::int64_t window, Arena& arena);
+  [[gnu::noinline]] std::size_t find_group(std::int64_t window, Arena& arena);
   [[gnu::noinline]] std::size_t add_group(std::int64_t window, Arena& arena);
   void append_record_order(const Value& root, Arena& arena);
   void accumulate(std::size_t group, Arena& arena);
@@ -78,6 +79,7 @@ class Grouping : public SortingHolder {
 
   Arena arena_;
   absl::flat_hash_map<absl::string_view, std::size_t> numbers_;  // Of the groups, by identity.
+  RecentGroups recent_;
   std::vector<Group> groups_;
   std::vector<Accumulator> accumulators_;  // A row for each group.
   absl::flat_hash_set<std::string_view> distinct_;

@@ -59,7 +59,7 @@ void OriginalsWriter::finish() {
   for (const Attribute& attribute : distinct_attributes(batch.attributes_of(first_source_)))
     attributes.add_field(attribute.name, Value::text(attribute.value), memory);
   Value group = Value::map(
-      {{"version", Value::integer(kErrorFormatVersion)},
+      {{"version", Value::integer(kOriginalsVersion)},
        {"source", Value::text(memory.arena.copy(text::make_valid(batch.name_of(first_source_))))},
        {"attributes", attributes},
        {"only_through", only_through_},

@@ -7,6 +7,8 @@
 
 namespace headrace {
 
+constexpr int kOriginalsVersion = 2;
+
 // Makes what a replay starts from: the input of rejected records as it was read, unmasked.
 //
 // Neighbours from one source share a record, and with it their attributes and their `head`, such as

@@ -11,7 +11,7 @@
 #include "formats/byte_scan.h"
 #include "formats/bytes/transcoder.h"
 #include "formats/messages.h"
-#include "runtime/errors/error_records.h"
+#include "runtime/errors/originals.h"
 #include "runtime/holding/packed_records.h"
 #include "runtime/json.h"
 
@@ -32,7 +32,9 @@ class Originals final : public Origin {
   void open(const Opening& opening) override {
     files_ = opening.environment.files;
     opening.saved.each([&](std::string_view name, std::string_view place) {
-      places_[std::string(name)] = Json::parse(place);
+      const Json saved = Json::parse(place);
+      // For a file of version 1, it may be the offset alone.
+      places_[std::string(name)] = saved.is_array() ? saved : Json::array({saved, 0});
     });
   }
 
@@ -76,8 +78,10 @@ class Originals final : public Origin {
     std::string line;
     if (!std::getline(stream_, line)) return false;
     group_ = Json::parse(line);
-    if (group_.at("version") > kErrorFormatVersion)
+    if (group_.at("version") > kOriginalsVersion)
       throw std::runtime_error("the originals were kept by a newer Headrace");
+    // Version 1 had a line for each piece.
+    if (group_.at("version") == 1) group_.update({{"head", ""}, {"pieces", Json::array({group_})}});
     return true;
   }
 

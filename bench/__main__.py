@@ -55,6 +55,13 @@ def parse_arguments() -> argparse.Namespace:
         metavar="PATH",
         help="measures this program, and builds nothing",
     )
+    add(
+        "--output",
+        type=Path,
+        default=CACHE,
+        metavar="FOLDER",
+        help="where all write; a tmpfs takes the disk out of the comparison",
+    )
     add("--skip-build", action="store_true", help="measures build/bin/headrace as it is")
     arguments = parser.parse_args()
     if not (arguments.headrace.is_file() and os.access(arguments.headrace, os.X_OK)):
@@ -66,7 +73,7 @@ def main() -> None:
     arguments = parse_arguments()
     jobs = [JOBS[name] for name in arguments.jobs]
     CACHE.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix="run-", dir=CACHE) as scratch:
+    with tempfile.TemporaryDirectory(prefix="run-", dir=arguments.output.resolve()) as scratch:
         bench = Bench(arguments.headrace.resolve(), Path(scratch), arguments.rounds, arguments.rows)
         print(report.setting(bench), end="\n\n", flush=True)
         for name in arguments.sections:

@@ -7,6 +7,7 @@
 #include "cli/signals.h"
 #include "cli/terminal.h"
 #include "runtime/errors/replay.h"
+#include "runtime/exact_json.h"
 #include "runtime/execution/reset.h"
 #include "runtime/log.h"
 #include "runtime/pipeline/guarantee.h"
@@ -45,7 +46,7 @@ int run_and_report(const PipelineArguments& pipeline, const RunArguments& argume
   bar.reset();
 
   print_summary(summary);
-  if (pipeline.json) fmt::print("{}\n", dump(summary.to_json()));
+  if (pipeline.json) fmt::print("{}\n", dump_exact(summary.to_json()));
   return summary.outcome == Outcome::Finished || summary.outcome == Outcome::Stopped ? kDone
                                                                                      : kFailed;
 }

@@ -14,7 +14,6 @@ namespace {
 
 constexpr std::string_view kRounded = "it would be rounded";
 constexpr std::int64_t kMicrosecondsPerDay = 86'400 * kMicrosecondsPerSecond;
-constexpr std::size_t kDateLength = 10;
 
 bool is_nan(const Value& value) { return !is_finite(value) && std::isnan(value.as_double()); }
 
@@ -56,8 +55,8 @@ std::string_view fit_time(Value& value, const Column& column, Arena& arena) {
   if (column.kind == Kind::Time) return "its date would be lost";
   if (column.kind == Kind::Date) {
     if (time->local % kMicrosecondsPerDay != 0) return "its time of day would be lost";
-    value = Value::text(text.substr(0, kDateLength));
-  } else if ((time->has_zone || text.find('T') == kDateLength) &&
+    value = Value::text(text.substr(0, text.find_first_of("Tt ")));
+  } else if ((time->has_zone || text.contains('T')) &&
              time->fraction_digits <= kMicrosecondDigits) {
     value = Value::datetime(time->utc());
   }

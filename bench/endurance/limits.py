@@ -4,6 +4,7 @@ import http.client
 import json
 import re
 import shutil
+import socket
 import subprocess
 import time
 from collections.abc import Callable, Sequence
@@ -122,6 +123,18 @@ def folders_in_progress(place: Place, count: int) -> Outcome:
     return outcome
 
 
+def topics(place: Place, count: int) -> Outcome:
+    """On the mock cluster that librdkafka runs within the program, in place of `brokers`."""
+    with socket.create_server(("127.0.0.1", 0)) as unused:
+        producer = {
+            "type": "kafka_producer",
+            "brokers": f"127.0.0.1:{unused.getsockname()[1]}",
+            "topic": "t${record.n}",
+            "properties": {"test.mock.num.brokers": "1"},
+        }
+        return place.deliver(numbered(count), producer)
+
+
 def sample(place: Place, count: int) -> Outcome:
     nothing = {"type": "filter", "condition": "${false}"}
     pipeline = place.save(place.reading(json_line(MB) * count), nothing, {"type": "trash"})
@@ -173,6 +186,7 @@ LIMITS = (
     Limit("bytes of a lookup's file", 1000 * MB, 7_000 * MB, lookup_file, "1000000000 bytes"),
     Limit("folders with a named file", 10_000, 300 * MB, named_files, "at most 10000 folders"),
     Limit("folders with a file in progress", 10_000, 300 * MB, folders_in_progress, "second file"),
+    Limit("topics of a run", 10_000, 1000 * MB, topics, "at most 10000 topics"),
     Limit("MB of a preview's sample", 256, 2000 * MB, sample, "256 records"),
     Limit("bytes of an export", 64 * MB, 500 * MB, export, "longer than 64000000 bytes"),
     Limit("bytes of a post", 256 * MB, 2000 * MB, post, "256000000 bytes"),

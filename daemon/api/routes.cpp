@@ -5,11 +5,11 @@
 #include "daemon/api/queries.h"
 #include "daemon/api/save_case.h"
 #include "daemon/protocol/api_error.h"
-#include "daemon/protocol/exact_json.h"
 #include "daemon/supervisor/preview_sessions.h"
 #include "daemon/supervisor/supervisor.h"
 #include "importer/import.h"
 #include "record/text.h"
+#include "runtime/exact_json.h"
 #include "runtime/pipeline/reference.h"
 
 namespace headrace::daemon {

@@ -2,8 +2,8 @@
 #include <fmt/format.h>
 
 #include "daemon/protocol/api_error.h"
-#include "daemon/protocol/exact_json.h"
 #include "daemon/supervisor/supervised.h"
+#include "runtime/exact_json.h"
 
 namespace headrace::daemon {
 namespace {

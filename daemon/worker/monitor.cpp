@@ -13,13 +13,6 @@ namespace {
 // Of recent error records, however large each is.
 constexpr std::size_t kMostErrorBytes = 8'000'000;
 
-// Its samples travel and are kept as text, so that their numbers keep their digits.
-Json alert_notice(const RuleStatus& status) {
-  Json alert = status.to_alert();
-  alert["samples"] = status.samples;
-  return alert;
-}
-
 }  // namespace
 
 Monitor::Monitor(const Pipeline& pipeline, Channel& channel, std::set<std::string> raised)
@@ -95,8 +88,7 @@ void Monitor::follow_alerts(Flow& flow) {
     RuleStatus& known = alerts_[status.rule];
     if (known.samples.size() != status.samples.size() || known.matches == 0) known = status;
     known.matches = status.matches;
-    if (reported_.insert(status.rule).second)
-      channel_.send({"alert", 0, dump(alert_notice(status))});
+    if (reported_.insert(status.rule).second) channel_.send({"alert", 0, dump(status.to_alert())});
   }
 }
 
@@ -144,7 +136,7 @@ std::string Monitor::answer(const std::string& kind, const Json& request) {
   if (kind == "dismiss") dismissed_.insert(request.at("rule").get<std::string>());
   Json alerts = Json::array();
   for (const auto& [rule, status] : alerts_) {
-    if (status.matches > 0 && !dismissed_.contains(rule)) alerts.push_back(alert_notice(status));
+    if (status.matches > 0 && !dismissed_.contains(rule)) alerts.push_back(status.to_alert());
   }
   return dump(alerts);
 }

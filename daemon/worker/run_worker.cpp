@@ -33,6 +33,7 @@ void run_for_daemon(Channel& channel, const Message& first, StopSignal& stop) {
     channel.send({std::string("last_") + kind, 0, monitor.answer(kind, {})});
   }
   Json ended = summary.to_json();
+  ended.erase("alerts");
   ended["may_pass"] = summary.may_pass;
   channel.send({"ended", 0, dump(ended)});
   std::_Exit(0);  // The listener still refers to what is on this stack.

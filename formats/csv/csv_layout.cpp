@@ -69,6 +69,15 @@ bool is_undecided(const Reading& reading) {
                   lines));
 }
 
+// One row is no evidence: in "Doe, John," a stray delimiter has shifted the values.
+bool end_in_empty_surplus(std::span<const SampleRow> rows, std::size_t width) {
+  const auto has_one = [&](const SampleRow& row) {
+    return row.fits(width) && row.cells.size() > width;
+  };
+  const auto count = std::ranges::count_if(rows, has_one);
+  return count >= 2 && 2 * count > std::ssize(rows);
+}
+
 std::string notes_on(const Reading& reading, const CsvDialect& dialect) {
   std::vector<std::string> notes;
   if (reading.header.row > 0) {
@@ -139,6 +148,10 @@ std::optional<CsvLayout> find_csv_layout(std::string_view head, Ending ending,
     rest = {header.text.end(), rest.end()};
     rest.remove_prefix(line_length(rest, Ending::Final));
   }
+  layout.ends_rows_with_delimiter = end_in_empty_surplus(
+      std::span(reading.rows)
+          .subspan(has_header && !reading.rows.empty() ? reading.header.row + 1 : 0),
+      layout.columns.size());
   layout.note = notes_on(reading, options.dialect);
   if (options.dialect.trim_spaces) {
     for (std::string& name : layout.columns) name = std::string(without_outer_spaces(name));

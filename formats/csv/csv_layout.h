@@ -15,6 +15,7 @@ struct CsvLayout {
   // The header as it stands in the source, if that has one.
   std::string header_text;
   Columns header_cells;
+  bool ends_rows_with_delimiter = false;  // Unlike the header.
   std::size_t header_bytes = 0;
   std::string preamble;  // Gives this layout to any one row that follows it.
   std::string note;

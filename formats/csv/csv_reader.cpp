@@ -72,6 +72,7 @@ class CsvDecoder final : public Decoder {
   CsvDecoder(CsvLayout layout, const CsvReadOptions& options)
       : seams_(layout, options.dialect),
         has_header_(options.columns.empty()),
+        ends_rows_with_delimiter_(layout.ends_rows_with_delimiter),
         delimiter_(layout.delimiter),
         columns_(std::move(layout.columns)),
         names_(columns_.begin(), columns_.end()),
@@ -180,8 +181,9 @@ class CsvDecoder final : public Decoder {
         batch.add_unreadable(text, "CSV_ENCODING", fmt::format("the row {}", kInvalidBytes));
         return;
       }
+      // Without any surplus, so that the piece also reads on its own.
       if (row.ends.size() == names_.size() || accept_other_width(row, batch))
-        batch.add_record(make_record(row), text);
+        batch.add_record(make_record(row), {text.begin(), row.text().end()});
     };
     each_csv_row(input, delimiter_, dialect_, thread_index(), on_row, [&](std::string_view text) {
       batch.add_unreadable(text, "CSV_QUOTE",
@@ -232,7 +234,7 @@ class CsvDecoder final : public Decoder {
     const std::size_t width = row.ends.size();
     const bool is_short = width < names_.size();
     if (is_short && allow_short_rows_) return true;
-    if (!is_short && holds_nothing(row, dialect_, names_.size())) {
+    if (!is_short && ends_rows_with_delimiter_ && holds_nothing(row, dialect_, names_.size())) {
       row.ends = row.ends.first(names_.size());
       row.specials = {row.specials.begin(),
                       std::ranges::lower_bound(row.specials, row.ends.back())};
@@ -248,6 +250,7 @@ class CsvDecoder final : public Decoder {
 
   CsvSeams seams_;
   bool has_header_;
+  bool ends_rows_with_delimiter_;
   char delimiter_;
   Columns columns_;
   std::vector<std::string_view> names_;

@@ -96,7 +96,8 @@ std::optional<XmlPiece> XmlSplitter::take_element(const XmlToken& start) {
   within_.clear();
   for (XmlToken token = start; token.is_whole(); token = token_at(token.end)) {
     if (token.kind == XmlToken::Start) within_.push_back(token.name);
-    if (token.kind == XmlToken::Malformed || within_.size() > kMaxDepth) return take_broken(start);
+    if (token.kind == XmlToken::Malformed) return take_broken(start);
+    if (within_.size() > kMaxDepth) return take_broken(start, true);
     if (token.kind == XmlToken::End) {
       if (token.name != within_.back()) return take_broken(start);
       within_.pop_back();
@@ -108,13 +109,22 @@ std::optional<XmlPiece> XmlSplitter::take_element(const XmlToken& start) {
   return may_yet_close ? std::nullopt : take_broken(start);
 }
 
-std::optional<XmlPiece> XmlSplitter::take_broken(const XmlToken& start) {
+std::optional<XmlPiece> XmlSplitter::take_broken(const XmlToken& start, bool is_too_deep) {
+  std::size_t inner = 0;  // Open elements with its name, which must not pass for records.
   for (std::size_t at = start.end; at < text_.size();) {
     const XmlToken token = token_at(at);
     if (!token.is_whole()) break;
     const bool is_end = token.kind == XmlToken::End;
-    if (token.name == start.name) return take(XmlPiece::Broken, is_end ? token.end : at);
-    if (is_end && !open_.empty() && token.name == open_.back()) return take(XmlPiece::Broken, at);
+    if (token.name != start.name) {
+      if (is_end && inner == 0 && !open_.empty() && token.name == open_.back())
+        return take(XmlPiece::Broken, at);
+    } else if (is_end ? inner == 0 : !is_too_deep) {
+      return take(XmlPiece::Broken, is_end ? token.end : at);
+    } else if (is_end) {
+      --inner;
+    } else if (token.kind == XmlToken::Start) {
+      ++inner;
+    }
     at = token.end;
   }
   if (ending_ != Ending::Final) return std::nullopt;

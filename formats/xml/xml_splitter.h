@@ -48,7 +48,7 @@ class XmlSplitter {
   bool holds_records() const;
   std::string_view pass(const XmlToken& token);
   std::optional<XmlPiece> take_element(const XmlToken& start);
-  std::optional<XmlPiece> take_broken(const XmlToken& start);
+  std::optional<XmlPiece> take_broken(const XmlToken& start, bool is_too_deep = false);
   XmlPiece take(XmlPiece::Kind kind, std::size_t end, std::string_view fault = {});
 
   std::string_view text_;

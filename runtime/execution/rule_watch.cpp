@@ -22,13 +22,7 @@ constexpr const char* kFieldsKey = "fields";
 }  // namespace
 
 Json RuleStatus::to_alert() const {
-  Json records = Json::array();
-  for (const std::string& sample : samples) {
-    // Only a number too large for a double fails to parse.
-    const Json parsed = Json::parse(sample, nullptr, false);
-    records.push_back(parsed.is_discarded() ? Json(sample) : parsed);
-  }
-  return {{"rule", rule}, {"text", text}, {"matches", matches}, {"samples", std::move(records)}};
+  return {{"rule", rule}, {"text", text}, {"matches", matches}, {"samples", samples}};
 }
 
 void RuleWatch::load(const StateStore& store) {

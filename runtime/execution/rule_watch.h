@@ -39,7 +39,7 @@ struct RuleStatus {
   std::uint64_t failures = 0;        // Records for which the condition could not be evaluated.
   std::vector<std::string> samples;  // JSON, with masked fields hidden.
 
-  // `rule`, `text`, `matches` and `samples`.
+  // `rule`, `text`, `matches` and `samples`. Those stay text, so that numbers keep their digits.
   Json to_alert() const;
 };
 

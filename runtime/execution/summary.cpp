@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "runtime/exact_json.h"
 #include "runtime/pipeline/pipeline.h"
 
 namespace headrace {
@@ -96,7 +97,9 @@ Json Summary::to_json() const {
             {"causes", Json::array()}};
   if (!reason.empty()) json["reason"] = reason;
   for (const RuleStatus& rule : rules) {
-    if (rule.raised) json["alerts"].push_back(rule.to_alert());
+    if (!rule.raised) continue;
+    for (Json& sample : json["alerts"].emplace_back(rule.to_alert()).at("samples"))
+      sample = verbatim(sample.get<std::string>());
   }
   for (std::size_t index = 0; index < stages.size(); ++index) {
     const StageCounts& counts = stages[index];

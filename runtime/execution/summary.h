@@ -46,7 +46,7 @@ struct Summary {
   Totals totals() const;
   // The commonest first.
   std::vector<ErrorCause> commonest_causes(std::size_t most) const;
-  Json to_json() const;
+  Json to_json() const;  // For `dump_exact`.
 
   const Pipeline* pipeline;
   std::vector<StageCounts> stages;

@@ -137,6 +137,9 @@ TEST(CsvReaderTest, AHeaderThatComesAgainIsNoRecord) {
 }
 
 TEST(CsvReaderTest, EmptyFieldsPastTheLastColumnAreLeftOut) {
+  EXPECT_EQ(read_csv("name,note\nAl,x\nDoe, John,\nBo,\n"),
+            "{'name':'Al','note':'x'} !CSV_LONG_ROW {'name':'Bo','note':''}");
+  EXPECT_EQ(read_csv("name,note\nDoe, John,\n"), "!CSV_LONG_ROW");
   EXPECT_EQ(read_csv("a,b\n1,2,\n\"x\"\"\",4,\"\",\n5,6,,7\n"),
             R"({'a':'1','b':'2'} {'a':'x\"','b':'4'} !CSV_LONG_ROW)");
 }

@@ -136,6 +136,7 @@ TEST(XmlReaderTest, NestingIsLimited) {
   const auto record = [&](int depth) { return "<x><r>" + nested(depth) + "</r><r/></x>"; };
   EXPECT_THAT(read_xml(record(kMaxDepth - 1)), ::testing::StartsWith("{'a':{"));
   EXPECT_EQ(read_xml(record(kMaxDepth)), "!XML_SYNTAX {}");
+  EXPECT_EQ(read_xml("<x>" + nested(kMaxDepth + 1) + "<a/></x>"), "!XML_SYNTAX {}");
   EXPECT_EQ(read_xml(record(100), {.lists = {"a"}}), "!XML_SYNTAX {}");
   EXPECT_EQ(read_xml("<x>" + nested(200) + "<r/></x>", {"r"}), "!XML_SYNTAX {}");
 }

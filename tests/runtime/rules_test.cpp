@@ -53,5 +53,11 @@ TEST_F(RulesTest, AFailingConditionWarnsOnceAndRejectsNothing) {
   EXPECT_THAT(lines_of(log), ::testing::ElementsAre(HasSubstr("the rule's condition fails")));
 }
 
+TEST_F(RulesTest, ASampleKeepsItsDigits) {
+  put("a", R"({"n":51.30})");
+  save(Chain{.rest = "rules: {r: {condition: '${record.n > 51}'}}"}.yaml());
+  EXPECT_THAT(headrace({"run", "pipeline.yaml", "--json"}).out, HasSubstr(R"({"n":51.30})"));
+}
+
 }  // namespace
 }  // namespace headrace::test

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "runtime/exact_json.h"
 #include "runtime/execution/run.h"
 #include "runtime/log.h"
 
@@ -40,7 +41,7 @@ Ran run_yaml(const std::string& yaml, const fs::path& folder, const RunWith& wit
   set_log_sink([&](Level level, std::string_view about, std::string_view message) {
     ran.log += log_line(level, about, message) + '\n';
   });
-  ran.summary = run_pipeline(pipeline, options).to_json();
+  ran.summary = Json::parse(dump_exact(run_pipeline(pipeline, options).to_json()));
   set_log_sink({});
   return ran;
 }

@@ -8,7 +8,7 @@
 #include <QThreadPool>
 #include <csignal>
 
-#include "daemon/protocol/exact_json.h"
+#include "runtime/exact_json.h"
 #include "ui/base/qt_text.h"
 
 namespace headrace::ui {
@@ -17,7 +17,7 @@ namespace {
 Reply ask(const daemon::Endpoint& endpoint, const std::string& method, const std::string& path,
           const Json& body) {
   try {
-    return {200, daemon::parse_exact(daemon::Client(endpoint).request(method, path, body))};
+    return {200, parse_exact(daemon::Client(endpoint).request(method, path, body))};
   } catch (const std::exception&) {
     const daemon::ApiError error = daemon::ApiError::current();
     return {error.status, error.body};

@@ -4,16 +4,15 @@
 #include <QString>
 #include <string>
 
-#include "daemon/protocol/exact_json.h"
+#include "runtime/exact_json.h"
 
 namespace headrace::ui {
 
 inline QString qt(const std::string& text) { return QString::fromStdString(text); }
 // A string as it is, null as nothing, and anything else as JSON.
 inline QString text_of(const Json& value) {
-  return value.is_null()
-             ? QString()
-             : qt(value.is_string() ? value.get<std::string>() : daemon::dump_exact(value));
+  return value.is_null() ? QString()
+                         : qt(value.is_string() ? value.get<std::string>() : dump_exact(value));
 }
 inline QString count_text(const Json& number) {
   return QLocale(QLocale::English)

@@ -181,10 +181,9 @@ QWidget* Form::make_expression(const std::string& kind, const Json& setting, con
       return set_caption(*caption, "");
     workspace_.preview.evaluate(
         ports_, code->text().toStdString(), caption, [caption](const Reply& reply) {
-          set_caption(*caption, reply.ok()
-                                    ? tr("Record %1: %2")
-                                          .arg(reply.body.value("row", 0) + 1)
-                                          .arg(qt(daemon::dump_exact(reply.body.at("value"))))
+          set_caption(*caption, reply.ok() ? tr("Record %1: %2")
+                                                 .arg(reply.body.value("row", 0) + 1)
+                                                 .arg(qt(dump_exact(reply.body.at("value"))))
                                 : reply.status == daemon::ApiError::Invalid ? qt(reply.error())
                                                                             : "");
         });

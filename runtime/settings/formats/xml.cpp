@@ -25,8 +25,9 @@ Reading xml_reading(Settings& format) {
   XmlReadOptions xml;
   std::string element = format.text(
       {.key = "element",
-       .help = "The elements that are records: a name, or a path such as /export/orders/order. "
-               "If not given: the children of the root.",
+       .help =
+           "The elements that are records: a name, or a path such as /export/orders/order. "
+           "If not given: the children of the root; or the root, for `parse` with `records: one`.",
        .fallback = "",
        .when = when_xml()});
   if (!element.empty()) xml.element = std::move(element);

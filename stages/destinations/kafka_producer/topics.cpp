@@ -61,7 +61,8 @@ void KnownTopics::look_up(const std::string& name, Topic& topic) const {
 }
 
 // If the cluster will not tell, its refusals are found one by one.
-void KnownTopics::read_limits(const std::string& name, Topic& topic) const {
+void KnownTopics::read_limits(const std::string& name, Topic& topic) {
+  if (Clock::now() < silent_until_) return;
   const Owned<rd_kafka_queue_t, rd_kafka_queue_destroy> queue(rd_kafka_queue_new(client_.get()));
   const Owned<rd_kafka_ConfigResource_t, rd_kafka_ConfigResource_destroy> question(
       rd_kafka_ConfigResource_new(RD_KAFKA_RESOURCE_TOPIC, name.c_str()));
@@ -69,6 +70,8 @@ void KnownTopics::read_limits(const std::string& name, Topic& topic) const {
   rd_kafka_DescribeConfigs(client_.get(), &questions, 1, nullptr, queue.get());
   const Owned<rd_kafka_event_t, rd_kafka_event_destroy> answer(
       rd_kafka_queue_poll(queue.get(), 3000));
+  // Else each of many topics would wait as long.
+  if (!answer) silent_until_ = Clock::now() + kTrustedFor;
   if (!answer || rd_kafka_event_error(answer.get()) != kNoError) return;
 
   std::size_t count = 0;

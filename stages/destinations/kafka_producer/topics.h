@@ -31,11 +31,12 @@ class KnownTopics {
 
  private:
   void look_up(const std::string& name, Topic& topic) const;
-  void read_limits(const std::string& name, Topic& topic) const;
+  void read_limits(const std::string& name, Topic& topic);
 
   const Client& client_;
   std::map<std::string, Topic, std::less<>> topics_;
   Topic one_too_many_;
+  std::chrono::steady_clock::time_point silent_until_;
 };
 
 }  // namespace headrace::kafka

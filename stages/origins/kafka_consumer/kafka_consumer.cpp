@@ -5,8 +5,8 @@
 
 #include "formats/messages.h"
 #include "runtime/log.h"
-#include "runtime/settings/format_settings.h"
 #include "runtime/stage/catalogue.h"
+#include "runtime/stage/format_settings.h"
 #include "stages/origins/kafka_consumer/attributes.h"
 #include "stages/origins/kafka_consumer/positions.h"
 

@@ -1,8 +1,8 @@
-#include "daemon/protocol/exact_json.h"
+#include "runtime/exact_json.h"
 
 #include <simdjson.h>
 
-namespace headrace::daemon {
+namespace headrace {
 namespace {
 
 namespace ondemand = simdjson::ondemand;
@@ -61,4 +61,4 @@ std::string dump_exact(const Json& json) {
   return json.is_object() ? '{' + items + '}' : '[' + items + ']';
 }
 
-}  // namespace headrace::daemon
+}  // namespace headrace

@@ -59,8 +59,8 @@ class Daemon:
     def call(self, method: str, path: str, body: object = None) -> dict[str, Any]:
         return dict(json.loads(self.request(method, f"/api/v1/{path}", body)))
 
-    def start(self, name: str, mode: str, source: Path) -> None:
-        (self.folder / f"{name}.yaml").write_text(SOURCE)
+    def start(self, name: str, mode: str, source: Path, pipeline: str = SOURCE) -> None:
+        (self.folder / f"{name}.yaml").write_text(pipeline)
         places = {"input": str(source), "output": str(self.folder / "out" / name)}
         self.call("POST", f"pipelines/{name}/start", {"mode": mode, "parameters": places})
 
@@ -89,22 +89,22 @@ def serving(bench: Bench) -> Iterator[Daemon]:
     bench.clear(folder)
 
 
-def run_once(bench: Bench, source: Path, rows: int) -> Sample:
+def run_once(bench: Bench, source: Path, rows: int, pipeline: str = SOURCE) -> Sample:
     with serving(bench) as daemon:
         # A daemon starts Python once in its life, to check the first script that it sees.
-        daemon.call("POST", "validate", {"source": SOURCE})
+        daemon.call("POST", "validate", {"source": pipeline})
         start = time.time()
-        daemon.start("taxi", "once", source)
+        daemon.start("job", "once", source, pipeline)
 
         def scrape() -> bool:
             daemon.request("GET", "/metrics")
-            return daemon.has("taxi", "state", "finished")
+            return daemon.has("job", "state", "finished")
 
         # Asking often enough to time the end would itself take a tenth of a core.
         wait_until(scrape, 1)
-        (run,) = json.loads(daemon.request("GET", "/api/v1/pipelines/taxi/history"))
+        (run,) = json.loads(daemon.request("GET", "/api/v1/pipelines/job/history"))
         seconds = datetime.fromisoformat(run["ended"]).timestamp() - start
-        if not daemon.has("taxi", "read", rows):
+        if not daemon.has("job", "read", rows):
             raise BenchError(f"the daemon did not read {rows:,} records")
     return Sample(seconds, 0)
 

@@ -110,13 +110,16 @@ class Bench:
             raise BenchError(f"{name}: Headrace read {read:,} of {rows:,} records")
         return sample
 
+    def pipeline_of(self, job: Job) -> Path:
+        if isinstance(job.pipeline, str):
+            return example(job.pipeline or job.name)
+        file = self.scratch / f"{job.name}.yaml"
+        file.write_text(json.dumps(job.pipeline))
+        return file
+
     def run_headrace(self, job: Job, source: Path, rows: int, output: Path, *more: str) -> Sample:
         """Runs the job's pipeline on the folder `source`, which holds `rows` records."""
-        pipeline: str | Path = self.scratch / f"{job.name}.yaml"
-        if isinstance(job.pipeline, str):
-            pipeline = job.pipeline or job.name
-        else:
-            Path(pipeline).write_text(json.dumps(job.pipeline))
+        pipeline = self.pipeline_of(job)
         return self.run_example(pipeline, rows, output, *more, input=source, output=output)
 
     def run_peer(self, job: Job, peer: Peer, file: Path, output: Path) -> Sample:

@@ -52,8 +52,8 @@ std::optional<Value> parse_number(std::string_view text) {
   if (!skip('0', '0') && !digits()) return std::nullopt;
   if (at == text.size()) {
     if (text == "-0") return Value::real(text);
-    const std::optional<std::int64_t> whole = parse_integer(text);
-    return whole ? Value::integer(*whole) : Value::decimal(text);
+    std::int64_t whole = 0;
+    return parse_integer(text, whole) ? Value::integer(whole) : Value::decimal(text);
   }
   if (skip('.', '.') && !digits()) return std::nullopt;
   if (skip('e', 'E')) {

@@ -23,7 +23,6 @@ using Clock = std::chrono::steady_clock;
 using namespace std::chrono_literals;
 
 constexpr std::size_t kByteBudget = std::size_t{8} << 20;
-constexpr std::size_t kChunksPerRoundTrip = 4;
 constexpr std::size_t kJobsPerThread = 3;
 constexpr std::size_t kMostDefaultThreads = 8;
 // While nothing arrives, an empty job passes this often, so that files can close on time.
@@ -35,6 +34,12 @@ std::size_t default_threads() {
   cpu_set_t cores;
   if (::sched_getaffinity(0, sizeof cores, &cores) != 0) return 1;
   return std::min<std::size_t>(CPU_COUNT(&cores), kMostDefaultThreads);
+}
+
+// A small job stays in a core's own cache, but some destinations pay much for each.
+std::size_t chunks_per_job(const Pipeline& pipeline, const Flow& flow) {
+  const auto scatters = [](const PipelineStage& stage) { return stage.instance->traits.scatters; };
+  return flow.may_refuse() ? 8 : std::ranges::any_of(pipeline.user_stages(), scatters) ? 4 : 1;
 }
 
 class Run {
@@ -52,7 +57,7 @@ class Run {
         !why.empty())
       throw std::runtime_error(why);
     if (replaces_output(pipeline)) environment_.restart = Restart::Fresh;
-    if (flow_.may_refuse()) environment_.chunk_bytes *= kChunksPerRoundTrip;
+    environment_.chunk_bytes *= chunks_per_job(pipeline, flow_);
   }
 
   void run() {

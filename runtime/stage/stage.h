@@ -82,6 +82,8 @@ struct Traits {
   // The destination learns only as it writes that a record is refused, as by a server, so `write`
   // may reject records. Its pipeline gets larger batches, since each costs a round trip.
   bool may_refuse = false;
+  // The destination pays for each of many places in each batch, so its pipeline's are larger too.
+  bool scatters = false;
   // Names the destination's transaction, without any secret. Those with the same name share it.
   std::string transaction;
   // That transaction also moves the origin's position, so it commits after all others.
@@ -108,7 +110,7 @@ struct Environment {
   bool preview = false;  // Nothing may be written, moved or deleted.
   bool replay = false;   // The records are the originals of earlier errors.
   Restart restart = Restart::No;
-  std::size_t chunk_bytes = std::size_t{256} << 10;
+  std::size_t chunk_bytes = std::size_t{128} << 10;
   std::filesystem::path state_folder;
   std::vector<OutputFolder> output_folders;
   std::map<std::string, Value, std::less<>> parameters;

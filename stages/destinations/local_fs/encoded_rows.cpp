@@ -56,8 +56,8 @@ std::string_view EncodedRows::add(FolderRows& rows, const Record& record, const 
   if (!fault.empty()) return fault;
   rows.records.push_back(&record);
   rows.ends.push_back(rows.bytes.size());
-  if (rows.runs.empty() || rows.runs.back().columns != plan.columns) {
-    rows.runs.push_back({0, plan.columns});
+  if (rows.runs.empty() || rows.runs.back().columns != plan.columns.get()) {
+    rows.runs.push_back({0, plan.columns.get()});
   }
   rows.runs.back().end = rows.ends.size();
   return {};

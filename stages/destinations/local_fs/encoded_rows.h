@@ -19,7 +19,7 @@ struct FolderRows {
   // Rows up to `end` that were serialised for these columns; null if the format has none.
   struct Run {
     std::size_t end;
-    SharedColumns columns;
+    const Columns* columns;  // A plan keeps them. Threads would fight over a shared count.
   };
 
   std::string folder;

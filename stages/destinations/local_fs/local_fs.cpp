@@ -97,6 +97,7 @@ class LocalFs final : public Destination {
                          : fmt::format("{}0-1.{}{}", options_.prefix, options_.writer->extension(),
                                        extension_of(options_.compression)),
                      has_subfolders()};
+    traits.scatters = has_subfolders();
   }
 
   void check_connection() const override {

@@ -20,8 +20,8 @@ constexpr std::size_t kMemberBytes = 192 << 10;
 constexpr std::size_t kSmallestWrite = 32 << 10;
 constexpr std::size_t kMostHeldBytes = 32 << 20;
 
-bool same_columns(const SharedColumns& a, const SharedColumns& b) {
-  return a == b || (a && b && *a == *b);
+bool same_columns(const Columns* a, const Columns* b) {
+  return a == b || (a != nullptr && b != nullptr && *a == *b);
 }
 
 }  // namespace
@@ -56,7 +56,7 @@ void RollingFiles::write(const FolderRows& rows, Partitioner& partitioner, Work&
   std::size_t row = 0;
   for (const FolderRows::Run& run : rows.runs) {
     while (row < run.end) {
-      if (current.file != nullptr && same_columns(current.columns, run.columns)) {
+      if (current.file != nullptr && same_columns(current.columns.get(), run.columns)) {
         row = copy_rows(current, rows, row, run.end);
       } else {
         const Record& record = *rows.records[row++];
@@ -136,7 +136,7 @@ void RollingFiles::start_file(Current& current, SharedColumns columns) {
   current.records = current.bytes = 0;
   current.opened = Clock::now();
   // Files with equal columns share them, so that comparing them takes no time.
-  if (!same_columns(latest_columns_, columns)) latest_columns_ = std::move(columns);
+  if (!same_columns(latest_columns_.get(), columns.get())) latest_columns_ = std::move(columns);
   current.columns = latest_columns_;
   placements_.clear();
   if (current.columns) options_.writer->write_header(*current.columns, pending_);

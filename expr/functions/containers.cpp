@@ -88,7 +88,7 @@ std::span<const Function> container_functions() {
       {"emptyList()", "A list with no items.",
        +[](Evaluation& e) { return Value::list({}, e.batch.memory); }},
       {"emptyMap()", "A map with no entries.",
-       +[](Evaluation& e) { return Value::map({}, {}, e.batch.memory); }},
+       +[](Evaluation& e) { return Value::map({}, e.batch.memory); }},
   };
   return functions;
 }

@@ -5,10 +5,10 @@
 
 #include <vector>
 
+#include "expr/regex.h"
 #include "formats/json/json_text.h"
 #include "record/iso8601.h"
 #include "record/scalar.h"
-#include "runtime/document/yaml_writer.h"
 
 namespace headrace::cases {
 namespace {
@@ -105,7 +105,10 @@ std::string flow_list(const std::vector<std::string>& items) {
 }
 
 std::string write_key(std::string_view name) {
-  return YamlWriter(YamlWriter::Strings::Text).scalar(name, true);
+  static const Regex plain(R"([\pL_/$]([\pL\pN_/. -]*[\pL\pN_])?)");
+  static const Regex null_word("(?i)null");
+  return plain.match_whole(name) && !null_word.match_whole(name) ? std::string(name)
+                                                                 : to_json(Value::text(name));
 }
 
 std::string write_field_name(std::string_view name) {

@@ -179,7 +179,8 @@ class WholeReadTest : public ::testing::TestWithParam<Fault> {
 TEST_P(WholeReadTest, FilesGetOneStateOfTheRows) { sweep({}, ids(1, 4), ids(11, 14)); }
 
 TEST_P(WholeReadTest, ASumCoversOneStateOfTheRows) {
-  sweep({"type: sort\nby: [{field: /id}]", "type: aggregate\nfields: {/id: {function: sum, of: /id}}"},
+  sweep({"type: sort\nby: [{field: /id}]",
+         "type: aggregate\nfields: {/id: {function: sum, of: /id}}"},
         {"6"}, {"36"});
 }
 
